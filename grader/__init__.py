@@ -1,0 +1,1 @@
+"""Grading, the service and its clients."""

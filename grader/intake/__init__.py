@@ -1,0 +1,1 @@
+"""Reading what people hand in: archives, folders and tables."""

@@ -1,0 +1,1 @@
+"""Isolation and limits. Knows nothing of reinforcement learning."""

@@ -1,0 +1,1 @@
+"""The Celery worker, which claims jobs from the database and runs them."""
