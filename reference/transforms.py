@@ -1,0 +1,123 @@
+"""Other ways to come by an MDP, and ways to disguise one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference.graphs import UNREACHED, distances, edges
+from reference.mdp import MDP, Flags, Floats, Integers, World
+
+# For each state and action: (probability, next state, reward, terminated).
+TransitionTable = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
+
+_SUM_TOLERANCE = 1e-6  # lets through tables that were saved in single precision
+
+
+def reachable(mdp: MDP) -> Flags:
+    """The states that some policy can visit from the start."""
+    return np.asarray(distances(mdp.start > 0, *edges(mdp, mdp.allowed)) != UNREACHED)
+
+
+def permuted(world: World, rng: np.random.Generator) -> World:
+    """The same world with its states and actions renumbered at random."""
+    mdp = world.mdp
+    old_states, old_actions = rng.permutation(mdp.n_states), rng.permutation(mdp.n_actions)
+    pairs = np.ix_(old_states, old_actions)
+    renumbered = MDP(
+        next_states=np.argsort(old_states)[mdp.next_states[pairs]],
+        probabilities=mdp.probabilities[pairs],
+        rewards=mdp.rewards[pairs],
+        terminal=mdp.terminal[old_states],
+        start=mdp.start[old_states],
+        allowed=mdp.allowed[pairs],
+    )
+    layout = world.layout
+    if layout is not None:
+        layout = replace(
+            layout,
+            cells=tuple(layout.cells[state] for state in old_states),
+            directions=tuple(layout.directions[action] for action in old_actions),
+        )
+    return World(renumbered, layout, world.max_steps)
+
+
+def from_dense(P: ArrayLike, R: ArrayLike, terminal: ArrayLike, start: ArrayLike) -> MDP:
+    """P is (states, actions, states), and R that or (states, actions). Terminal states' rows are ignored."""
+    dense, pays = np.asarray(P, dtype=np.float64), np.asarray(R, dtype=np.float64)
+    if dense.ndim != 3 or dense.shape[0] != dense.shape[2] or dense.size == 0:
+        raise ValueError(f"P must have the shape (states, actions, states), and has {dense.shape}.")
+    if pays.shape not in (dense.shape, dense.shape[:2]):
+        raise ValueError(f"R must have the shape {dense.shape[:2]} or {dense.shape}, and has {pays.shape}.")
+    width = max(1, int(np.count_nonzero(dense, axis=2).max()))
+    next_states = np.argsort(dense == 0, axis=2, kind="stable")[:, :, :width].copy()
+    rewards = np.take_along_axis(np.broadcast_to(np.atleast_3d(pays), dense.shape), next_states, axis=2)
+    probabilities = np.take_along_axis(dense, next_states, axis=2)
+    return _checked_mdp(next_states, probabilities, rewards, terminal, start)
+
+
+def from_transition_table(table: TransitionTable, start: ArrayLike) -> MDP:
+    """The `P` of a Gymnasium toy-text world, where it is a transition that terminates and not a state.
+
+    A state is terminal if episodes enter it only by terminating. If some also pass through it, the
+    terminating transitions lead to one extra terminal state, numbered last.
+    """
+    n_states, n_actions = len(table), len(table[0])
+    width = max(len(outcomes) for row in table.values() for outcomes in row.values())
+    entries = np.zeros((n_states, n_actions, width, 4))
+    for state in range(n_states):
+        for action in range(n_actions):
+            entries[state, action, : len(table[state][action])] = table[state][action]
+    probabilities, rewards = entries[..., 0], entries[..., 2]
+    next_states = entries[..., 1].astype(np.int64)
+    if next_states.min() < 0 or next_states.max() >= n_states:
+        raise ValueError(f"The table leads to a state outside 0 to {n_states - 1}.")
+    ends, continues = ((probabilities > 0) & (entries[..., 3] == flag) for flag in (True, False))
+
+    first = _distribution(start, n_states)
+    live = distances(first > 0, np.nonzero(continues)[0], next_states[continues]) != UNREACHED
+    terminal = np.isin(np.arange(n_states), next_states[ends]) & ~live
+    diverted = ends & ~terminal[next_states] & ~terminal[:, None, None]
+    if diverted.any():
+        next_states[diverted] = n_states
+        one_more = ((0, 1), (0, 0), (0, 0))
+        next_states, probabilities = np.pad(next_states, one_more), np.pad(probabilities, one_more)
+        rewards, terminal, first = np.pad(rewards, one_more), np.append(terminal, True), np.append(first, 0)
+    return _checked_mdp(next_states, probabilities.copy(), rewards.copy(), terminal, first)
+
+
+def _distribution(start: ArrayLike, n_states: int) -> Floats:
+    chances = np.asarray(start, dtype=np.float64)
+    if chances.shape != (n_states,) or not (chances >= 0).all() or abs(chances.sum() - 1) > _SUM_TOLERANCE:
+        raise ValueError(f"The start must be {n_states} probabilities, one a state, that sum to 1.")
+    return np.asarray(chances / chances.sum())
+
+
+def _checked_mdp(
+    next_states: Integers, probabilities: Floats, rewards: Floats, terminal: ArrayLike, start: ArrayLike
+) -> MDP:
+    n_states = len(next_states)
+    ends = np.asarray(terminal, dtype=np.bool_)
+    if ends.shape != (n_states,):
+        raise ValueError(f"terminal must be {n_states} flags, one a state, and has the shape {ends.shape}.")
+    first = _distribution(start, n_states)
+    if first[ends].any():
+        raise ValueError(f"State {np.flatnonzero(ends & (first > 0))[0]} is both a start and terminal.")
+    next_states[ends] = np.flatnonzero(ends)[:, None, None]
+    probabilities[ends] = np.eye(1, probabilities.shape[2])
+    rewards[ends[:, None, None] | (probabilities == 0)] = 0
+    totals = probabilities.sum(axis=2)
+    faults = {
+        "a negative probability": (probabilities < 0).any(axis=2),
+        "probabilities that sum to {total:.9g}, not 1": ~(np.abs(totals - 1) <= _SUM_TOLERANCE),
+        "a reward that is not a finite number": ~np.isfinite(rewards).all(axis=2),
+    }
+    for fault, found in faults.items():
+        if found.any():
+            state, action = np.argwhere(found)[0]
+            raise ValueError(
+                f"State {state}, action {action} has {fault.format(total=totals[state, action])}."
+            )
+    allowed = np.ones(totals.shape, dtype=np.bool_)
+    return MDP(next_states, probabilities / totals[:, :, None], rewards, ends, first, allowed)
