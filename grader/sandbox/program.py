@@ -7,7 +7,7 @@ from typing import Any
 
 MEGABYTE = 1024 * 1024
 
-WORK_FOLDER = "/work"  # writable, and where the program starts
+WORK_FOLDER = "/submission"  # writable, and where the program starts
 GUEST_FOLDER = "/guest"  # read-only
 FROM_HOST_FD = 3
 TO_HOST_FD = 4
