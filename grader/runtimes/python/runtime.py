@@ -1,0 +1,161 @@
+"""The host side of the Python runtime."""
+
+import hashlib
+import importlib.metadata
+import importlib.util
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar
+
+from grader.intake.submission import Submission
+from grader.runtimes.base import Call, EntryError, Language, Target
+from grader.runtimes.entry import choose_entry
+from grader.runtimes.python.sources import SUFFIXES, cells, is_notebook, source_paths
+from grader.sandbox.program import Program, PythonCall
+
+GUEST = Path(__file__).parent / "guest"
+
+_USUAL_STEM = "solution"
+_LIBRARIES = ("numpy", "scipy", "gymnasium", "matplotlib", "pypdf", "torch")
+_DEFINITION = re.compile(r"^(?:def|class) .*\n(?:(?:[ \t#)].*)?\n)*", re.MULTILINE)
+_PLOTTING = re.compile(r"\b(?:plt|pyplot|matplotlib|pylab)\b")
+_IMPORTS_TORCH = re.compile(
+    r"^[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE
+)
+
+
+class PythonRuntime:
+    language: ClassVar[Language] = "python"
+    suffixes: ClassVar[tuple[str, ...]] = SUFFIXES
+    emulated: ClassVar[bool] = False
+
+    def version(self) -> str:
+        return _version()
+
+    def locate(self, submission: Submission, target: Target, others: Sequence[Target] = ()) -> str:
+        code = _code(submission)
+        name = target.function
+        candidates = [
+            path
+            for path, text in code.items()
+            if _defines(text, name) or _assigns(text, name) or (_is_usual(path) and _imports(text, name))
+        ]
+        if not candidates:
+            raise _not_found(submission, target)
+
+        def merit(path: str) -> tuple[object, ...]:
+            text = code[path]
+            n_others = sum(_defines(text, other.function) for other in others)
+            return (
+                not _is_stub(text, name),
+                _is_usual(path),
+                _defines(text, name),
+                n_others,
+                not is_notebook(path),
+            )
+
+        return choose_entry(submission, candidates, f"{name}()", merit)
+
+    def program(self, submission: Submission, entry: str, call: Call) -> Program:
+        request = {
+            "entry": entry,
+            "cells": cells(submission, entry),
+            "function": call.target.function,
+            "graded_functions": (call.target.function, *call.graded_functions),
+            "arguments": dict(call.arguments),
+            "seed": call.seed,
+            "spaces": call.spaces,
+            "record_drawings": call.record_drawings,
+            "driver": call.driver,
+            "options": dict(call.driver_options),
+        }
+        preload = ["numpy.random", f".drivers.{call.driver}", *_heavy_libraries(submission)]
+        if call.spaces:
+            preload.append(".environment")
+        start = PythonCall("main", request, tuple(sorted(preload)))
+        return Program(start, str(GUEST), submission.files, submission.empty_folders)
+
+    def baseline(self) -> Program:
+        return tool("baseline", {})
+
+
+def tool(module: str, request: Mapping[str, Any]) -> Program:
+    """A guest module of our own, such as one that reads an untrusted file."""
+    return Program(PythonCall(module, request), str(GUEST))
+
+
+def uses_torch(submission: Submission) -> bool:
+    return any(_IMPORTS_TORCH.search(text) for text in _code(submission).values())
+
+
+@cache
+def has_torch() -> bool:
+    return importlib.util.find_spec("torch") is not None
+
+
+@cache
+def _version() -> str:
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(GUEST.rglob("*.py"))))
+    for library in _LIBRARIES:
+        if library != "torch" or has_torch():
+            digest.update(importlib.metadata.version(library).encode())
+    return f"python {platform.python_version()} {digest.hexdigest()[:16]}"
+
+
+def _code(submission: Submission) -> dict[str, str]:
+    return {path: "\n".join(cells(submission, path)) + "\n" for path in source_paths(submission)}
+
+
+def _heavy_libraries(submission: Submission) -> list[str]:
+    """Worth a preloaded interpreter of their own. Plots at the top level are never run, so need none."""
+    definitions = (body for text in _code(submission).values() for body in _DEFINITION.findall(text))
+    plots = any(_PLOTTING.search(body) for body in definitions)
+    return ["matplotlib.pyplot"] * plots + [".torch_support"] * (has_torch() and uses_torch(submission))
+
+
+def _is_usual(path: str) -> bool:
+    return PurePosixPath(path).stem.lower() == _USUAL_STEM
+
+
+def _defines(text: str, name: str) -> bool:
+    return bool(re.search(rf"^[ \t]*def[ \t]+{name}[ \t]*\((?!\s{{0,40}}self\b)", text, re.MULTILINE))
+
+
+def _assigns(text: str, name: str) -> bool:
+    return bool(re.search(rf"^(?:\w+, ?){{0,5}}{name}(?:, ?\w+){{0,5}}[ \t]*=(?!=)", text, re.MULTILINE))
+
+
+def _imports(text: str, name: str) -> bool:
+    pattern = rf"^from [\w.]+ import (?:[\w, ]{{0,500}}|\([\w,\s]{{0,500}})\b{name}\b"
+    return bool(re.search(pattern, text, re.MULTILINE))
+
+
+def _is_stub(text: str, name: str) -> bool:
+    """The starter's placeholder, left beside the file that holds the real work."""
+    bodies = [body for body in _DEFINITION.findall(text) if body.startswith(f"def {name}(")]
+    return bool(bodies) and "\n    raise NotImplementedError" in bodies[-1]
+
+
+def _not_found(submission: Submission, target: Target) -> EntryError:
+    signature = f"def {target.function}({', '.join(target.parameters)})"
+    for path in source_paths(submission):
+        if not cells(submission, path) and is_notebook(path):
+            return EntryError(
+                f"{target.function}() was not found, and {path} cannot be read as a notebook.",
+                "Open it in Jupyter and save it again.",
+            )
+    plain = target.function.replace("_", "")
+    for path, text in _code(submission).items():
+        for found in re.findall(r"^[ \t]*def[ \t]+(\w+)", text, re.MULTILINE):
+            if found.lower().replace("_", "") == plain:
+                what = "a method" if found == target.function else f"{found}()"
+                return EntryError(
+                    f"{target.function}() was not found; {path} has {what} instead.",
+                    f"Write it at the top level of the file, exactly as `{signature}`.",
+                )
+    return EntryError(
+        f"No .py file or notebook defines {target.function}().", f"Add `{signature}` to {_USUAL_STEM}.py."
+    )
