@@ -21,7 +21,7 @@ MAX_FOLDER_DEPTH = 32
 MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1024
 
-_ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+ARCHIVE_SUFFIXES = (".zip", ".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".txt", "readme")
 _SLIM_DOWN = "Leave out virtual environments, data sets, videos and saved models."
 
@@ -33,7 +33,7 @@ def read_archive(name: str, data: bytes) -> Submission:
     beside: dict[Parts, bytes] = {}  # the documents that lay next to an inner zip
     for _ in range(MAX_NESTED_ZIPS + 1):
         files, folders = _unpack(label, data, beside.values())
-        shared = _enclosing_folders(files, folders)
+        shared = enclosing_folders(files, folders)
         enclosing += shared
         files = {parts[len(shared) :]: content for parts, content in files.items()}
         inner = _inner_archive(label, files)
@@ -88,12 +88,12 @@ def _unpack(label: str, data: bytes, held: Collection[bytes]) -> tuple[dict[Part
         if real != parts or member.is_folder:
             folders.add(real[:-1] if litter.is_environment(real) else real)
         elif member.is_link:
-            raise _link_error(label, member.name)
+            raise link_error(label, member.name)
         else:
             kept.append((parts, member))
     size = sum(member.info.file_size for _, member in kept) + sum(map(len, held))
-    _check_contents(label, len(kept) + len(held), size)
-    _check_contents(label, len(folders), 0)
+    check_contents(label, len(kept) + len(held), size)
+    check_contents(label, len(folders), 0)
 
     files: dict[Parts, bytes] = {}
     for parts, member in kept:
@@ -111,7 +111,7 @@ def _unpack(label: str, data: bytes, held: Collection[bytes]) -> tuple[dict[Part
         raise RejectedError(f"{label} is empty: it holds none of your files. Zip the folder with your work.")
     if ("[Content_Types].xml",) in files:
         raise RejectedError(
-            f"{label} is an Office or MATLAB document, not a zip of your files. Zip the folder with your work."
+            f"{label} is an Office or MATLAB document, not a zip. Zip the folder with your work."
         )
     return files, _empty_folders(label, files, folders)
 
@@ -133,7 +133,7 @@ def _checked_path(label: str, member: Member) -> Parts:
     return parts
 
 
-def _check_contents(label: str, count: int, size: int) -> None:
+def check_contents(label: str, count: int, size: int) -> None:
     if count > MAX_FILES:
         raise RejectedError(f"{label} holds more than {MAX_FILES} files or folders. {_SLIM_DOWN}")
     if size > MAX_UNPACKED_BYTES:
@@ -143,7 +143,7 @@ def _check_contents(label: str, count: int, size: int) -> None:
         )
 
 
-def _link_error(label: str, name: str) -> RejectedError:
+def link_error(label: str, name: str) -> RejectedError:
     return RejectedError(f"{quoted(name)} in {label} is a link. Replace it with a copy of what it points to.")
 
 
@@ -160,7 +160,7 @@ def _empty_folders(label: str, files: Collection[Parts], folders: set[Parts]) ->
     return sorted(folders - occupied)
 
 
-def _enclosing_folders(files: Collection[Parts], empty_folders: Collection[Parts]) -> Parts:
+def enclosing_folders(files: Collection[Parts], empty_folders: Collection[Parts]) -> Parts:
     places = [*(parts[:-1] for parts in files), *empty_folders]
     first, last = min(places), max(places)
     return next(first[:depth] for depth in range(len(first), -1, -1) if first[:depth] == last[:depth])
@@ -169,7 +169,7 @@ def _enclosing_folders(files: Collection[Parts], empty_folders: Collection[Parts
 def _inner_archive(label: str, files: Collection[Parts]) -> Parts | None:
     """The archive that holds the work, when there is nothing else but documents."""
     rest = sorted(parts for parts in files if not parts[-1].lower().endswith(_DOCUMENTS))
-    if not rest or not all(parts[-1].lower().endswith(_ARCHIVES) for parts in rest):
+    if not rest or not all(parts[-1].lower().endswith(ARCHIVE_SUFFIXES) for parts in rest):
         return None
     if len(rest) > 1:
         raise RejectedError(
@@ -202,13 +202,13 @@ def _pack_folder(label: str, root: Path) -> bytes:
             if parts in litter:
                 continue
             if path.is_symlink():
-                raise _link_error(label, "/".join(parts))
+                raise link_error(label, "/".join(parts))
             if path.is_dir():
                 pending.append(parts)
             else:
                 files.append(parts)
                 size += path.stat().st_size
-        _check_contents(label, max(len(files), len(folders)), size)
+        check_contents(label, max(len(files), len(folders)), size)
     # Not resolve(): a link to the folder keeps the name that the student typed.
     top = Path(os.path.normpath(root.absolute())).name or "submission"
     members = {"/".join((top, *parts)): _read_file(root.joinpath(*parts)) for parts in files}

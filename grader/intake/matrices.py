@@ -51,7 +51,7 @@ def _matrix(sheet: Sheet, rows: int, columns: int) -> Matrix:
     for record in body:
         if len(record.filled) != typical:
             raise TableError(
-                f"Line {record.line} has {len(record.filled)} values, where other lines have {typical}. {expected}"
+                f"Line {record.line} has {len(record.filled)} values, but others have {typical}. {expected}"
             )
     # pandas leaves the cell above its index empty.
     unnamed_index = len(above) > places[-1] and not above[places[0]] and all(above[p] for p in places[1:])
@@ -94,12 +94,16 @@ def _numbers_the_columns(body: Sequence[Record], rows: int) -> bool:
     """Whether the first row is a header such as pandas' 0,1,2,3."""
     first = body[0]
     names = list(filter(looks_numeric, first.filled))
-    if len(body) == 1 or names not in ([str(n + start) for n in range(len(names))] for start in (0, 1)):
+    if len(body) == 1 or not all(map(str.isdecimal, names)) or not _counts(list(map(float, names))):
         return False
     if len(body) == rows + 1 or len(names) < sum(map(looks_numeric, body[1].filled)):
         return True
     # A program that writes 0.0 on every other line would not write 0 on this one.
     return len(names) > 2 and all("." in cell for record in islice(body, 1, None) for cell in record.filled)
+
+
+def _counts(numbers: list[float]) -> bool:
+    return any(numbers == list(range(start, start + len(numbers))) for start in (0, 1))
 
 
 def _in_index_order(body: list[Record], places: Sequence[int]) -> list[Record] | None:
@@ -112,7 +116,7 @@ def _in_index_order(body: list[Record], places: Sequence[int]) -> list[Record] |
         # Coordinates, such as row and column. Only their order in the file says which comes first.
         is_grid = all(n.is_integer() for key in keys for n in key) and keys == sorted(set(keys))
         return body if is_grid else None
-    if sorted(keys) not in ([(n + start,) for n in range(len(keys))] for start in (0, 1)):
+    if not _counts(sorted(key[0] for key in keys)):
         return None
     return [body[index] for index in sorted(range(len(body)), key=keys.__getitem__)]
 

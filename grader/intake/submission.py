@@ -21,4 +21,5 @@ class Submission:
 
     def text(self, path: str) -> str:
         """A source file's text. Comments in a legacy encoding turn into replacement characters."""
-        return self.files[path].decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        source = self.files[path].decode("utf-8-sig", errors="replace")
+        return source.replace("\r\n", "\n").replace("\r", "\n")

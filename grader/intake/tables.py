@@ -97,7 +97,7 @@ def read_table(data: bytes, columns: Mapping[str, Sequence[str]], required: Coll
             raise TableError(f"Line {header.line} has the column {name} twice. Remove or rename one.")
     positions = {name: places[0] for name, places in found.items()}
     body = [record for record in without_footers(list(sheet.records[index:])) if _is_data(record, header)]
-    rows = tuple(Row(record.line, _fitted(record, header), positions, sheet) for record in body)
+    rows = tuple(Row(record.line, fitted(record, header), positions, sheet) for record in body)
     return Table(rows, positions, header.cells)
 
 
@@ -124,7 +124,7 @@ def _is_data(record: Record, header: Record) -> bool:
     return record.cells != header.cells and not record.cells[0].startswith("# ")
 
 
-def _fitted(record: Record, header: Record) -> tuple[str, ...]:
+def fitted(record: Record, header: Record) -> tuple[str, ...]:
     width = len(header.cells)
     if any(record.cells[width:]):
         raise TableError(

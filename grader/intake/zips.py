@@ -159,7 +159,7 @@ def _names(infos: list[zipfile.ZipInfo]) -> Iterator[str]:
 
 
 def _stated_name(info: zipfile.ZipInfo) -> str | None:
-    """The name, if the zip holds it in Unicode: flagged, in Info-ZIP's field, or unflagged as macOS has it."""
+    """The name, if it is in Unicode: flagged, in Info-ZIP's field, or unflagged as macOS has it."""
     if info.flag_bits & _UTF8_NAME or info.orig_filename.isascii():
         return info.orig_filename
     raw, position = info.orig_filename.encode("cp437"), 0
