@@ -141,7 +141,7 @@ def generate_matrix(
     gammas: tuple[float, float] = (0.7, 0.95),
     enter_goal_from: Literal["above", "left"] = "above",
 ) -> Floats:
-    """A 100x4 matrix with one optimal path over the whole range of gamma, which no short lookahead finds."""
+    """A 100x4 matrix with one optimal path over the range of gamma, which no short lookahead finds."""
     on_grid = matrix_world(np.zeros((_SIDE * _SIDE, len(COMPASS)))).mdp.allowed
     for _ in range(_MAX_DRAWS):
         actions = _draw_actions(rng, DOWN if enter_goal_from == "above" else RIGHT)
@@ -170,7 +170,7 @@ def _path_rewards(mdp: MDP, path: Sequence[int]) -> Floats:
 
 
 def _gammas(low: float, high: float, step: float) -> Floats:
-    """Both ends, and the multiples of the step between them, which hold the round values that people choose."""
+    """Both ends, and the multiples of the step between them: people choose round values."""
     if not 0 <= low <= high <= 1:
         raise ValueError(f"A range of gamma runs upwards within 0 to 1, and {low} to {high} does not.")
     between = np.round(np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step, 10)
@@ -211,7 +211,7 @@ def _draw_actions(rng: np.random.Generator, last: int) -> list[int]:
 
 
 def _add_decoys(rng: np.random.Generator, matrix: Floats, path: list[int], actions: list[int]) -> bool:
-    """Add branches that pay a little more than the path, move for move, and lead nowhere. False if no room."""
+    """Add branches that pay a little more than the path, move for move. False if there is no room."""
     used, added = set(path), 0
     # The last fork is far enough from the goal that its reward is out of sight.
     for fork in rng.permutation(len(actions) - _DECOY_MOVES).tolist():

@@ -245,7 +245,7 @@ def _cautious_policy(mdp: MDP) -> Integers:
     nearer = safe & ((ahead < distance[:, None, None]) & (mdp.probabilities > 0)).any(axis=2)
     heading = np.where(nearer, (mdp.probabilities * ahead).sum(axis=2), np.inf).argmin(axis=1)
     moving = np.where(nearer.any(axis=1), heading, mdp.allowed.argmax(axis=1))
-    return np.where(resting, idle.argmax(axis=1), moving)
+    return np.asarray(np.where(resting, idle.argmax(axis=1), moving))
 
 
 def _refuse_endless_gain(values: Floats) -> None:
