@@ -10,6 +10,8 @@ from grader.report.text import one_line
 MAX_ROWS = 20
 MAX_COLUMNS = 24
 
+_END = "o"
+_ON_PATH = "bold cyan"
 _MOVES: dict[Cell, Direction] = {(-1, 0): "up", (0, 1): "right", (1, 0): "down", (0, -1): "left"}
 _ORDER: tuple[Direction, ...] = ("left", "up", "down", "right")
 _UNICODE = dict(zip(_ORDER, "←↑↓→", strict=True))
@@ -52,17 +54,20 @@ def _marks(picture: GridPicture, glyphs: dict[Direction, str]) -> dict[Cell, Tex
     for arrow in picture.arrows:
         policy.setdefault(arrow.cell, set()).add(arrow.direction)
     marks = {cell: Text("".join(glyphs[d] for d in _ORDER if d in tied)) for cell, tied in policy.items()}
-    walked = dict.fromkeys(picture.path, "o")
+    walked = dict.fromkeys(picture.path, _END)
     for here, there in pairwise(picture.path):
         if here != there:
             direction = _direction(here, there)
             walked[here] = glyphs[direction] if direction else "~"
     for cell, glyph in walked.items():
-        marks[cell] = Text(marks[cell].plain if cell in policy else glyph, "bold cyan")
+        marks[cell] = Text(marks[cell].plain if cell in policy else glyph, _ON_PATH)
     return marks
 
 
 def _cell(symbol: str, mark: Text | str, wrong: bool) -> Text:
+    if symbol != "." and str(mark) == _END:
+        mark = Text(symbol, _ON_PATH)
+        symbol = "."
     shown = "" if mark and symbol == "." else one_line(symbol)
     cell = Text.assemble((shown, "dim" if symbol in ".#" else "bold"), mark, "!" * wrong)
     if wrong:

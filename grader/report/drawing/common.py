@@ -63,7 +63,7 @@ def columns(*series: Sequence[float], step: int = 1) -> Floats:
 
 def matrix(rows: Sequence[Sequence[float | None]]) -> Floats:
     """NaN stands where a value is missing or a row is short."""
-    return bounded(list(zip_longest(*rows))).T
+    return bounded(np.array(list(zip_longest(*rows)), dtype=float)).T
 
 
 def span(arrays: Iterable[Floats], margin: float = 0.04) -> tuple[float, float]:

@@ -111,7 +111,7 @@ def _stamp(
             [shape],
             offsets=np.array(cells)[:, ::-1],
             offset_transform=axes.transData,
-            transform=AffineDeltaTransform(axes.transData),
+            transform=AffineDeltaTransform(axes.transData),  # type: ignore[arg-type]
             facecolors=colour,
             edgecolors=edge,
             linewidths=linewidth,

@@ -105,7 +105,8 @@ def _markers(axes: Axes, strokes: list[Stroke], step: int) -> list[Floats]:
     drawn = []
     for symbol, alike in by_symbol.items():
         points, colours = _gathered(alike, [columns(s.x, s.y, step=step) for s in alike])
-        axes.scatter(*points.T, s=26, c=colours or None, marker=_MARKERS[symbol], linewidths=0.9, zorder=3)
+        x, y = points.T
+        axes.scatter(x, y, s=26, c=colours or None, marker=_MARKERS[symbol], linewidths=0.9, zorder=3)
         drawn.append(points)
     return drawn
 
