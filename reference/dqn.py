@@ -12,8 +12,7 @@ from torch import Tensor, nn
 from reference.mdp import Floats, World
 
 HIDDEN_LAYERS = (32, 8, 16)
-LEARNING_RATE = 0.01  # Adam's, at first; it falls in a straight line to 0
-REPLAY_LEARNING_RATE = 0.02  # a batch's gradient is steadier, and bears a longer step
+LEARNING_RATE = 0.005  # Adam's, at first; it falls in a straight line to 0
 FINAL_EPSILON = 0.5  # epsilon falls in a straight line from 1 to this
 BATCH_SIZE = 64
 
@@ -48,7 +47,6 @@ def td_loss(network: nn.Module, batch: Batch, gamma: float) -> Tensor:
 def train_dqn(world: World, steps: int, gamma: float, seed: int, *, replay: bool) -> DqnRun:
     """One gradient step for each step in the world: on that step alone, or on a sample of all so far."""
     mdp = world.mdp
-    learning_rate = REPLAY_LEARNING_RATE if replay else LEARNING_RATE
     if not mdp.allowed.all():
         raise ValueError("DQN needs a world in which every action is allowed in every state.")
     rng = np.random.default_rng(seed)
@@ -56,7 +54,7 @@ def train_dqn(world: World, steps: int, gamma: float, seed: int, *, replay: bool
     returns: list[float] = []
     with _seeded_on_one_thread(int(rng.integers(2**63))):
         network = build_network(mdp.n_states, mdp.n_actions)
-        optimiser = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
+        optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
         one_hot = torch.eye(mdp.n_states)
         state, began = rng.choice(mdp.n_states, p=mdp.start), 0
         for step in range(steps):
@@ -73,7 +71,7 @@ def train_dqn(world: World, steps: int, gamma: float, seed: int, *, replay: bool
             states, actions, next_states = torch.from_numpy(memory[chosen]).T
             paid, ended = torch.from_numpy(rewards[chosen]), torch.from_numpy(mdp.terminal[memory[chosen, 2]])
             loss = td_loss(network, (one_hot[states], actions, paid, one_hot[next_states], ended), gamma)
-            optimiser.param_groups[0]["lr"] = learning_rate * (1 - progress)
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()

@@ -152,7 +152,7 @@ def generate_matrix(
         if _add_decoys(rng, matrix, path, actions) and _is_fair(matrix_world(matrix), path, actions, gammas):
             return matrix
     raise ValueError(
-        f"None of {_MAX_DRAWS} matrices had one optimal path for every gamma from {gammas[0]} to {gammas[1]}. "
+        f"None of {_MAX_DRAWS} matrices had one optimal path for all gammas from {gammas[0]} to {gammas[1]}. "
         "Narrow the range: 0.7 to 0.95 works."
     )
 

@@ -77,7 +77,7 @@ def learn(
         table = np.where(mdp.terminal[:, None], 0.0, np.full(mdp.allowed.shape, table))
     if table.shape != mdp.allowed.shape:
         raise ValueError(f"initial_q must have the shape {mdp.allowed.shape}, and has {table.shape}.")
-    if not mdp.allowed.any(axis=1)[~mdp.terminal].all():
+    if not mdp.allowed[~mdp.terminal].any(axis=1).all():
         raise ValueError("Every state that is not terminal needs an allowed action.")
     learning = _train(world, settings, table, seed, None)
     # The compiled loop cannot grow an array, so a first pass finds the trace's length.

@@ -1,7 +1,7 @@
 """The compiled loop behind reference.learners. It checks nothing, so nothing else should call it."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
@@ -33,8 +33,8 @@ class Form(NamedTuple):
 
 
 def _compiled(function: Function) -> Function:
-    # The loop allocates no array, so it need not count references to those that it is given.
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    # The loop allocates no array, and counting references to those it is given would halve its speed.
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither this folder nor the user's cache is writable

@@ -7,7 +7,7 @@ from tests.reference.worlds import GRID_DQN
 dqn = pytest.importorskip("reference.dqn", exc_type=ModuleNotFoundError)
 
 
-@pytest.mark.parametrize(("replay", "steps"), [(True, 2000), (False, 8000)])
+@pytest.mark.parametrize(("replay", "steps"), [(True, 2000), (False, 10_000)])
 def test_dqn_learns_the_five_by_five_grid(replay, steps):
     world = GRID_DQN.world()
     run = dqn.train_dqn(world, steps, 0.7, seed=0, replay=replay)
