@@ -13,8 +13,8 @@ from grader.intake.tables import TableError
 from grader.intake.text import harmless, quoted
 from grader.report.model import CheckResult, Report
 
-# A spreadsheet set to another locale starts a new cell after a semicolon.
-_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+# A spreadsheet set to another locale starts a new cell after a semicolon or a line break.
+_FORMULA = re.compile(r"(^|[;\n])(?=(?:[^\S\n]|\")*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _CANVAS_RESERVED = re.compile(r"(current|final) (score|points|grade)|override (score|grade|status)", re.I)
 _NAMED_IN_A_WARNING = 10
 
@@ -114,7 +114,7 @@ def moodle_worksheet(rows: Sequence[GradeRow], worksheet: bytes) -> Export:
         cells[sheet.grade_column] = _Number(f"{grade:.2f}".replace(".", decimal_mark))
     placed = set(map(id, matched.values()))
     no_column = [row for row in matched.values() if row.comment and sheet.comment_column is None]
-    warnings = {
+    warnings: dict[str, Sequence[GradeRow | Participant]] = {
         "Capped at the maximum grade, since Moodle skips a grade above it": capped,
         "Raised to 0, since Moodle skips a negative grade": raised,
         "Excused or without a score, so the grade is left as it was": unscored,
@@ -129,7 +129,7 @@ def gradescope_results(report: Report) -> bytes:
     """Holds only what a student may read. Gradescope needs a score, so a rejected archive shows 0."""
     if report.status not in ("graded", "rejected"):
         raise BellmarkError(
-            f"{quoted(report.submission)} has no score to export: its status is {report.status}. Grade it first."
+            f"{quoted(report.submission)} has no score to export: its status is {report.status}."
         )
     waiting = f"{_number(report.open_points)} more points wait for a TA." if report.open_points else ""
     results = {

@@ -21,8 +21,9 @@ _COLUMNS = {
         "id": "student id,sid,id number,student number,student no,matric number,matric no,"
         "matriculation number,matrikelnummer,id-nummer,numéro d'identification,número de id,user id,"
         "username,net id,login,identifier",
-        "email": "email address,student email,mail,e-mail-adresse,adresse de courriel,adresse e-mail,courriel,"
-        "dirección de correo,correo electrónico,correo,e-mailadres,endereço de email,indirizzo email",
+        "email": "email address,student email,mail,e-mail-adresse,adresse de courriel,adresse e-mail,"
+        "courriel,dirección de correo,correo electrónico,correo,e-mailadres,endereço de email,"
+        "indirizzo email",
         "name": "full name,student name,vollständiger name,nom complet,nombre completo",
         "first name": "given name,forename,first,vorname,prénom,nombre,voornaam,nome",
         "last name": "surname,family name,last,nachname,nom de famille,nom,apellido(s),apellidos,"
@@ -87,7 +88,7 @@ def _entries(data: bytes) -> Iterator[RosterEntry]:
         return
     table = read_table(data, _COLUMNS, required=())
     found = table.columns.keys()
-    if {"student", "id"} <= found and "email" not in found and found & {"section", "sis login id"}:
+    if {"student", "id"} <= found and not found & {"email", "role"} and found & {"section", "sis login id"}:
         yield from _canvas_entries(table)
     elif found & {"id", "email", "sis user id"}:
         yield from map(_plain_entry, table.rows)

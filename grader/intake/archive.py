@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Collection
+from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import RejectedError
@@ -163,7 +164,9 @@ def _empty_folders(label: str, files: Collection[Parts], folders: set[Parts]) ->
 def enclosing_folders(files: Collection[Parts], empty_folders: Collection[Parts]) -> Parts:
     places = [*(parts[:-1] for parts in files), *empty_folders]
     first, last = min(places), max(places)
-    return next(first[:depth] for depth in range(len(first), -1, -1) if first[:depth] == last[:depth])
+    return tuple(
+        name for name, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
+    )
 
 
 def _inner_archive(label: str, files: Collection[Parts]) -> Parts | None:

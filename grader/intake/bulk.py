@@ -10,6 +10,7 @@ from typing import BinaryIO, Literal
 from grader.errors import RejectedError
 from grader.intake.archive import (
     ARCHIVE_SUFFIXES,
+    MAX_FOLDER_DEPTH,
     MAX_UNPACKED_BYTES,
     MEGABYTE,
     check_archive_size,
@@ -34,6 +35,7 @@ _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)" + _A
 _CANVAS = re.compile(r"(?P<name>[^/]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)" + _ATTACHMENT)
 _MOODLE = re.compile(r"(?P<name>[^/]*)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_)(?P<file>.+)")
 _MOODLE_ANONYMOUS = {"Participant", "Participante", "Partecipante", "Deelnemer", "Teilnehmerin"}
+_HINT = re.compile(r"_\d+_[1-9]|anon_|_assignsubmission_")  # spares ordinary zips the rest
 _RESUBMITTED = re.compile(r"-[1-9]\d?(?=(\.tar)?\.\w+$)")
 
 
@@ -109,10 +111,11 @@ def _split(name: str, file: BinaryIO, size: int) -> list[BulkEntry] | None:
 def _recognise(members: list[Member]) -> tuple[list[_Upload], list[str]]:
     """People's uploads, and the names of any other files."""
     files = [member for member in members if member.parts and not member.is_folder]
-    if not any(re.search(r"_\d|anon_", member.name) for member in files):
+    if not any(_HINT.search(member.name) for member in files):
         return [], []
     litter = Litter(member.parts for member in files)
-    files = [member for member in files if member.parts not in litter]
+    # What is too deep to look through cheaply stays, and gets its owner a refusal.
+    files = [m for m in files if len(m.parts) > 2 * MAX_FOLDER_DEPTH or m.parts not in litter]
     if not files:
         return [], []
     # A download that was unpacked and zipped again has gained a folder.
@@ -137,7 +140,7 @@ def _upload(path: str, member: Member) -> _Upload | None:
             "moodle", "" if anonymous else match["name"], match["id"], False, anonymous, "", b""
         )
         return _Upload(owner, match["file"], member, match["plugin"] == "file", True)
-    if match := _CANVAS_ANONYMOUS.fullmatch(path) or _CANVAS.fullmatch(path):
+    if "/" not in path and (match := _CANVAS_ANONYMOUS.fullmatch(path) or _CANVAS.fullmatch(path)):
         anonymous = match.re is _CANVAS_ANONYMOUS
         name = "" if anonymous else match["name"]
         owner = BulkEntry("canvas", name, match["id"], bool(match["late"]), anonymous, "", b"")

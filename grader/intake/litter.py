@@ -7,7 +7,7 @@ Parts = tuple[str, ...]
 _NAMES = frozenset(
     {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".ipynb_checkpoints"}
     | {".git", ".hg", ".svn", ".idea", ".vscode", ".vs", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
-    | {".venv", ".tox", "site-packages", "node_modules", ".matlabdrivetag"}
+    | {".venv", ".tox", "site-packages", "node_modules", ".matlabdrivetag", "icon\r", "icon_"}
 )
 _PREFIXES = ("._", "~$", ".~lock.")
 # `python -m venv .` puts these beside the student's own files, so the folder cannot be dropped whole.
@@ -29,6 +29,8 @@ class Litter:
         for parts in paths:
             if parts[-1] == "pyvenv.cfg":
                 self._venvs.add(parts[:-1])
+            elif parts[-2:] in (("bin", "activate"), ("Scripts", "activate.bat")):
+                self._venvs.add(parts[:-2])
             elif "conda-meta" in parts[1:]:
                 self._condas.add(parts[: parts.index("conda-meta", 1)])
 

@@ -54,8 +54,9 @@ def _matrix(sheet: Sheet, rows: int, columns: int) -> Matrix:
                 f"Line {record.line} has {len(record.filled)} values, but others have {typical}. {expected}"
             )
     # pandas leaves the cell above its index empty.
-    unnamed_index = len(above) > places[-1] and not above[places[0]] and all(above[p] for p in places[1:])
-    if len(places) > columns or (unnamed_index and len(places) > 1):
+    corner = above[places[0]] if len(above) > places[-1] and all(above[p] for p in places[1:]) else None
+    has_index = corner is not None and corner.lower() in ("", "state", "index")
+    if len(places) > columns or (has_index and len(places) > 1):
         labels = max(1, len(places) - columns)
         if ordered := _in_index_order(body, places[:labels]):
             body, places = ordered, places[labels:]
@@ -131,9 +132,12 @@ def _number(sheet: Sheet, record: Record, place: int) -> float:
 
 def _header(above: Sequence[str], places: Sequence[int], used: Sequence[int]) -> tuple[str, ...]:
     # numpy.savetxt writes its header as a comment.
-    names = [name for cell in above if (name := cell.lstrip("#% "))]
+    cells = [cell.lstrip("#% ") for cell in above]
+    names = list(filter(None, cells))
     if len(names) == len(places):
         return tuple(names)
     if len(names) == len(used):
         return tuple(names[used.index(place)] for place in places)
+    if len(cells) > used[-1] and all(cells[place] for place in places):
+        return tuple(cells[place] for place in places)
     return ()

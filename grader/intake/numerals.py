@@ -9,6 +9,7 @@ from typing import Self
 _SIGNS = str.maketrans(
     dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-")
     | dict.fromkeys("\u00a0\u2009\u202f\u2019'", " ")
+    | {"\uff0b": "+", "\uff0c": ",", "\uff0e": ".", "\uff05": "%"}
 )
 _SHAPE = re.compile(
     r"(?P<sign>[+-]?)(?P<digits>[\d.,][\d., ]{0,400}?)(?P<power>[eE][+-]?\d{1,4})?(?P<percent> ?%)?"
@@ -17,6 +18,8 @@ _BY_MARK = {
     ".": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[, ]\d{3})+)(?:\.\d*)?|\.\d+"),
     ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,\d+)?|,\d+"),
 }
+# (1.5) and 1.5- are negative, but (1,2) is a state.
+_ACCOUNTING = re.compile(r"\((?!\d\d?,\d\d?\))(\d[\d., ]*)\)|(\d[\d., ]*)-")
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity|\u221e)", re.I)
 _BLANKS = frozenset({"", "-", "--", "na", "n/a", "#n/a", "none", "null"})
 
@@ -31,7 +34,10 @@ def looks_numeric(text: str) -> bool:
 
 def _readings(text: str) -> dict[str, float]:
     """The text's value under each decimal mark that makes sense of it."""
-    shape = _SHAPE.fullmatch(text.translate(_SIGNS))
+    text = text.translate(_SIGNS)
+    if negative := _ACCOUNTING.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
+    shape = _SHAPE.fullmatch(text)
     if shape is None:
         return {}
     power = int((shape["power"] or "e0")[1:]) - (2 if shape["percent"] else 0)
@@ -59,6 +65,7 @@ class Notation:
 
     def parse(self, text: str) -> float:
         """Raises a ValueError that completes a sentence about the text."""
+        text = text.translate(_SIGNS)
         readings = _readings(text)
         if not readings and not _NOT_FINITE.fullmatch(text):
             raise ValueError("is not a number. Write one such as 0.25")

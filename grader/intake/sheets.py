@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from charset_normalizer import from_bytes
+import chardet
 
 from grader.errors import BellmarkError
 from grader.intake.numerals import Notation
@@ -22,7 +22,8 @@ MAX_CELLS = 2_000_000
 
 # In order of preference: a comma may be a decimal mark, and a space may be anything.
 _DELIMITERS = "\t;,|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]
+_CODE_PAGES = ["cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 _SAMPLE_CHARACTERS = 100_000
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 _OTHER_FORMATS = {
@@ -33,6 +34,7 @@ _OTHER_FORMATS = {
     b"\x93NUMPY": "a NumPy .npy file",
     b"MATLAB 5.0": "a MATLAB .mat file",
 }
+_CODE_FENCE = re.compile(r"```\w*")  # pasted along with the table
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean|count)\b[\W\d]*", re.I)
 _NOTE = re.compile(r"(generated|exported|printed|created|source|notes?|page|end of|total|\(?\d+ \w+)\b", re.I)
 
@@ -84,7 +86,7 @@ def without_footers(records: list[Record]) -> list[Record]:
         set_apart = record.line > records[end - 2].line + 1 or len(record.cells) < len(records[0].cells)
         is_prose = not others and " " in first and "@" not in first and any(map(str.isalpha, first))
         is_note = is_prose and (set_apart or _NOTE.match(first))
-        is_summary = _SUMMARY.fullmatch(first) and not any("@" in cell for cell in others)
+        is_summary = _SUMMARY.fullmatch(first) and not any(map(str.isalpha, "".join(others)))
         if not (is_note or is_summary or first.startswith("# ")):
             break
         end -= 1
@@ -97,11 +99,11 @@ def _decode(data: bytes) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise TableError(f"The file is {kind}, not CSV. Save or export the table as CSV (UTF-8).")
-    # A table is mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    guess = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_UNICODE + _CODE_PAGES)
+    text = data.decode(guess["encoding"] or "utf-8", errors="replace")
+    if "\0" in text:
         raise TableError("The file is not text. Save or export the table as CSV (UTF-8).")
-    text = unicodedata.normalize("NFC", str(match).translate(_INVISIBLE))
+    text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return re.sub(r"\r\r?\n|\r", "\n", text)
 
 
@@ -128,7 +130,7 @@ def _records(text: str, delimiter: str) -> Iterator[Record]:
             if cells and cells[-1].endswith("\0"):
                 break
             record = Record(line, tuple(map(_plain, cells)))
-            if any(record.cells):
+            if any(record.cells) and not _CODE_FENCE.fullmatch(record.cells[0]):
                 yield record
             line = reader.line_num + 1
     raise TableError(

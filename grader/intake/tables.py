@@ -13,7 +13,9 @@ from grader.intake.text import quoted
 __all__ = ["Matrix", "Row", "Table", "TableError", "fold", "read_cells", "read_matrix", "read_table"]
 
 MAX_TITLE_ROWS = 50
+_MAX_MISSING_CELLS = 100
 
+_UNIT = re.compile(r"[(\[]\D*[)\]]|:?-+:?")
 _TRUE = (
     "true t yes y 1 on wahr ja vrai oui verdadero si vero verdadeiro sim waar sant sand tosi prawda истина 是"
 )
@@ -120,8 +122,9 @@ def _match(cells: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict
 
 
 def _is_data(record: Record, header: Record) -> bool:
-    """Tables that were joined repeat their header, and typed ones have comments."""
-    return record.cells != header.cells and not record.cells[0].startswith("# ")
+    """Tables that were joined repeat their header, and typed ones have comments or a row of units."""
+    is_units = record.line == header.line + 1 and all(map(_UNIT.fullmatch, record.filled))
+    return not (record.cells == header.cells or record.cells[0].startswith("# ") or is_units)
 
 
 def fitted(record: Record, header: Record) -> tuple[str, ...]:
@@ -131,6 +134,7 @@ def fitted(record: Record, header: Record) -> tuple[str, ...]:
             f"Line {record.line} has {len(record.cells)} cells, but the header has {width}. "
             'Write decimals with a point, and put a cell that holds a comma in "quotes".'
         )
-    if len(record.cells) * 2 < width > 100:
+    # Short rows are padded, which must not multiply the size of the table.
+    if width - len(record.cells) > _MAX_MISSING_CELLS:
         raise TableError(f"Line {record.line} has only {len(record.cells)} of {width} cells. Complete it.")
     return record.cells[:width] + ("",) * (width - len(record.cells))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from grader.errors import RejectedError
 from grader.intake.litter import Parts
@@ -150,8 +150,12 @@ def _names(infos: list[zipfile.ZipInfo]) -> Iterator[str]:
     stated = [_stated_name(info) for info in infos]
     legacy = [info.orig_filename for info, name in zip(infos, stated, strict=True) if name is None]
     sample = "\n".join(legacy[:200]).encode("cp437")
-    guess = from_bytes(sample, cp_isolation=_NAME_CODE_PAGES, preemptive_behaviour=False).best()
-    code_page = guess.encoding if guess else "cp437"
+    guess = (
+        chardet.detect(sample, include_encodings=_NAME_CODE_PAGES, no_match_encoding="cp437")
+        if legacy
+        else None
+    )
+    code_page = (guess and guess["encoding"]) or "cp437"
     for info, name in zip(infos, stated, strict=True):
         if name is None:
             name = info.orig_filename.encode("cp437").decode(code_page, errors="replace")
