@@ -86,3 +86,9 @@ def test_a_sketch_says_when_it_is_thinned():
     stroke = Stroke(shape="line", x=range(10_000), y=range(10_000))
     assert "Too large" in to_svg(Sketch(strokes=[stroke] * 5))
     assert "Too large" not in to_svg(Sketch(strokes=[stroke]))
+
+
+def test_a_wall_neither_takes_a_heat_colour_nor_sets_the_scale():
+    heat = draw_grid(GridPicture(title="", rows=["#.."], heat=[[0, 5, 7]])).axes[0].images[-1]
+    assert heat.get_array().mask.tolist() == [[True, False, False]]
+    assert heat.get_clim() == (5, 7)

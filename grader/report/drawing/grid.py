@@ -61,6 +61,8 @@ def draw_grid(picture: GridPicture) -> Figure:
         ground[tuple(np.transpose(places))] = to_rgba(symbol_colour(symbol))
     axes.imshow(ground, interpolation="none", aspect="auto")
     if heat.size:
+        for r, c in cells["#"]:
+            heat[r : r + 1, c : c + 1] = np.nan  # a wall stays a wall, whatever value its state holds
         low, high = span([heat], 0)
         image = axes.imshow(heat, cmap=_HEAT, vmin=low, vmax=high, interpolation="none", aspect="auto")
         scale = axes_at(figure, 0.28, 0.42, max(width * cell, 1.8), 0.08)
@@ -139,9 +141,12 @@ def _path(axes: Axes, path: list[Cell], cell: float, *, under_arrows: bool) -> N
     steps = [(a, b) for a, b in moves if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
     jumps = sorted(set(moves) - set(steps))
     colour, thickness = ("#9ccbe8", 20 * cell) if under_arrows else (BLUE, 5.5 * cell)
-    for part, dashes, linewidth in ((steps, "solid", thickness), (jumps, "dotted", 5.5 * cell)):
+    for part, ink, linewidth, dashes in (
+        (steps, colour, thickness, "solid"),
+        (jumps, BLUE, 4.5 * cell, (0, (0.1, 2))),
+    ):
         segments = [(a[::-1], b[::-1]) for a, b in part]
-        lines = LineCollection(segments, colors=colour, linewidths=linewidth, linestyles=dashes, zorder=2)
+        lines = LineCollection(segments, colors=ink, linewidths=linewidth, linestyles=[dashes], zorder=2)
         lines.set_capstyle("round")
         axes.add_collection(lines, autolim=False)
     if under_arrows:

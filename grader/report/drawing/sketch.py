@@ -61,7 +61,7 @@ def draw_sketch(sketch: Sketch) -> Figure:
     )
     axes.set(xlim=x_limits, ylim=y_limits[::-1] if sketch.y_down else y_limits)
     axes.set(xlabel=label(sketch.x_label, 55), ylabel=label(sketch.y_label, 50))
-    axes.grid()
+    axes.grid(not strokes["image"])
     if step > 1 or len(strokes["text"]) > MOST_TEXTS or len(strokes["image"]) > MOST_IMAGES:
         figure.text(0.97, 0.965, "Too large to draw in full", ha="right", size=7, color=MUTED)
     return figure
