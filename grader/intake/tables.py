@@ -14,6 +14,7 @@ __all__ = ["Matrix", "Row", "Table", "TableError", "fold", "read_cells", "read_m
 
 MAX_TITLE_ROWS = 50
 _MAX_MISSING_CELLS = 100
+_EXAMPLE_COLUMNS = 3
 
 _UNIT = re.compile(r"[(\[]\D*[)\]]|:?-+:?")
 _TRUE = (
@@ -88,11 +89,13 @@ def read_table(data: bytes, columns: Mapping[str, Sequence[str]], required: Coll
     assert best is not None
     _, sheet, index, found = best
     header = sheet.records[index]
-    if missing := [name for name in required if name not in found] or ([] if found else list(columns)):
+    missing = [name for name in required if name not in found]
+    if missing or not found:
+        example = list(required) or list(columns)[:_EXAMPLE_COLUMNS]
         raise TableError(
-            f"The table has no column called {', '.join(missing)}. Line {header.line} reads "
+            f"The table has no column called {' or '.join(missing or example)}. Line {header.line} reads "
             f"{quoted(sheet.delimiter.join(header.cells))}. Name the columns in a header row, "
-            f"such as {','.join(required or columns)}."
+            f"such as {','.join(example)}."
         )
     for name, places in found.items():
         if len(places) > 1:

@@ -73,7 +73,7 @@ def test_a_plain_roster_with_canvas_like_headers_keeps_its_roles():
         ("id\n1.23457E+11", "rounded by a spreadsheet"),
         (f'id,name,email\n1,"One,{EMAIL}\n2,Two",b@example.edu', "several lines"),
         ("name,role\nOne,ta", "neither an id nor an email column"),
-        (f"1,{EMAIL}", "header"),
+        (f"1,{EMAIL}", "header row, such as id,email,name"),
         ("id,email", "nobody"),
     ],
 )
