@@ -66,7 +66,7 @@ def canvas_csv(rows: Sequence[GradeRow], assignment_title: str) -> Export:
         ["Points Possible", "", *("" for _ in sis_header), "", points],
     ]
     for row in rows:
-        sis = ["", ""] if row.canvas_id else [row.id, row.email]
+        sis = ["", ""] if row.canvas_id else ["" if row.id == row.email else row.id, row.email]
         grade = "EX" if row.excused else "" if row.score is None else _number(row.score)
         lines.append(
             [row.name or row.id or row.email, row.canvas_id, *sis[: len(sis_header)], row.section, grade]

@@ -48,7 +48,7 @@ _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s<>@,;]+@[^\s<>@,;]+)>?")
 
 @dataclass(frozen=True)
 class RosterEntry:
-    """What the file does not give is empty. At least one of `id` and `email` is there."""
+    """What the file does not give is empty. Where it gives no id, the email address is the id."""
 
     id: str
     email: str
@@ -67,7 +67,7 @@ def read_roster(data: bytes) -> list[RosterEntry]:
     if len(found) > MAX_PEOPLE:
         raise TableError(f"The roster lists more than {MAX_PEOPLE:,} people. Split it.")
     entries = list(map(_checked, found))
-    for key in ("id", "email", "canvas_id", "moodle_id"):
+    for key in ("email", "id", "canvas_id", "moodle_id"):
         lines: dict[str, int] = {}
         for entry in entries:
             value = getattr(entry, key)
@@ -160,11 +160,12 @@ def _checked(entry: RosterEntry) -> RosterEntry:
     address = _EMAIL.fullmatch(entry.email.lower())
     if entry.email and not address:
         raise error("email", entry.email, "is not an email address. Correct it, or leave it empty")
+    email = harmless(address[1]) if address else ""
     return replace(
         entry,
         # pandas turns a column of numbers with a gap in it into floats.
-        id=_one_line(re.sub(r"^(\d+)\.0$", r"\1", entry.id)),
-        email=harmless(address[1]) if address else "",
+        id=_one_line(re.sub(r"^(\d+)\.0$", r"\1", entry.id)) or email,
+        email=email,
         name=_one_line(entry.name),
         section=_one_line(entry.section)[:MAX_FIELD_LENGTH],
         canvas_id=_one_line(entry.canvas_id),

@@ -17,7 +17,7 @@ CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Role (12),Email (13),Cu
     ("text", "expected"),
     [
         (f"id,email\n007,{EMAIL}", RosterEntry("007", EMAIL, line=2)),
-        (f"E-Mail\n{EMAIL.upper()}", RosterEntry("", EMAIL, line=2)),
+        (f"E-Mail\n{EMAIL.upper()}", RosterEntry(EMAIL, EMAIL, line=2)),
         ("Student ID\n007", RosterEntry("007", "", line=2)),
         (f"id,email\n17.0,One <{EMAIL}>", RosterEntry("17", EMAIL, line=2)),
         (
@@ -31,17 +31,17 @@ CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Role (12),Email (13),Cu
         ),
         (
             f'"First name",Surname,"ID number","Email address",Groups\nStudent,One,,{EMAIL},B',
-            RosterEntry("", EMAIL, "Student One", section="B", line=2),
+            RosterEntry(EMAIL, EMAIL, "Student One", section="B", line=2),
         ),
         (
             "Identifier,Full name,Email address,Status,Grade,Maximum Grade\n"
             f"Participant 9,One,{EMAIL},-,,100.00",
-            RosterEntry("", EMAIL, "One", moodle_id="9", line=2),
+            RosterEntry(EMAIL, EMAIL, "One", moodle_id="9", line=2),
         ),
         (
             "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),"
             f'Zuletzt geändert (Bewertung)\nTeilnehmer/in9,One,{EMAIL},Keine Abgabe,,"10,00",-,-',
-            RosterEntry("", EMAIL, "One", moodle_id="9", line=2),
+            RosterEntry(EMAIL, EMAIL, "One", moodle_id="9", line=2),
         ),
         (f"id,email,name\n1,{EMAIL},=A1\x1b[2J", RosterEntry("1", EMAIL, "=A1_[2J", line=2)),
     ],
