@@ -12,6 +12,19 @@ COMMANDS = {
     "grade": ("grade", "grade", "Grade zips or folders on this machine."),
     "spec": ("spec", "spec", "List, solve, verify and upload specs."),
     "doctor": ("doctor", "doctor", "Prove that this machine can grade safely."),
+    "serve": ("service", "serve", "Run the service: the API, its queue and workers."),
+    "worker": ("service", "worker", "Grade for a service that runs here or elsewhere."),
+    "backup": ("service", "backup", "Copy the service's database to one file."),
+    "restore": ("service", "restore", "Fill a new database from a backup."),
+    "login": ("people", "login", "Save a server's address and your token."),
+    "course": ("people", "course", "Create a course."),
+    "roster": ("people", "roster", "Enrol people from a CSV file."),
+    "token": ("people", "token", "Revoke and reissue tokens."),
+    "submit": ("submit", "submit", "Hand in a zip or folder and print its report."),
+    "report": ("submit", "report", "Print a submission's report."),
+    "scores": ("scores", "scores", "List an assignment's scores."),
+    "status": ("status", "status", "Show the queue, the workers and failed jobs."),
+    "retry": ("status", "retry", "Grade again what the grader failed on."),
 }
 
 

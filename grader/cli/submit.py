@@ -1,0 +1,112 @@
+"""`submit` and `report`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from grader.cli.remote import (
+    ProgressLines,
+    assignment_argument,
+    connected,
+    json_option,
+    print_json,
+    shown_time,
+    tell,
+)
+from grader.client.api import Client
+from grader.client.messages import Receipt, SubmissionState
+from grader.errors import BellmarkError, RejectedError
+from grader.intake.archive import pack, read_archive
+from grader.report.model import Report
+
+FILES_LISTED = 40
+
+
+@click.command()
+@assignment_argument
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--no-wait", is_flag=True, help="Stop once the server has stored it.")
+@click.option("--practice", is_flag=True, help="Run the public instances only. It does not count.")
+@json_option
+def submit(assignment: tuple[str, str], path: Path, no_wait: bool, practice: bool, as_json: bool) -> None:
+    """Hand in PATH, a zip or a folder, and print its report."""
+    with connected() as client:
+        name, archive = Path(os.path.normpath(path.absolute())).name or "submission", pack(path)
+        _list_contents(name, archive, err=as_json)
+        state = client.submit(*assignment, name, archive, practice=practice)
+        _print_receipt(state.receipt, err=as_json)
+        if not no_wait:
+            state = _finished(client, state)
+    _print(state.report, as_json)
+    if state.progress is not None:
+        tell(f"Read the report with: bellmark report {state.receipt.id} --wait")
+    if state.report.status == "error":
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("submission_id", metavar="ID")
+@click.option("--wait", is_flag=True, help="Wait until it has been graded.")
+@click.option(
+    "--html",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write it as a page, with pictures.",
+)
+@json_option
+def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> None:
+    """Print the report of the submission with this ID."""
+    with connected() as client:
+        state = client.submission(submission_id.strip())
+        if wait:
+            state = _finished(client, state)
+        if page is not None:
+            try:
+                page.write_bytes(client.report_page(state.receipt.id))
+            except OSError as error:
+                raise BellmarkError(f"Cannot write {page}: {error.strerror}.") from error
+    if not as_json:
+        _print_receipt(state.receipt, err=False)
+    _print(state.report, as_json)
+    if state.progress is not None:
+        ProgressLines("Grading")(state.progress)
+    if page is not None:
+        tell(f"Wrote {page}.")
+
+
+def _finished(client: Client, state: SubmissionState) -> SubmissionState:
+    try:
+        return client.await_report(state, ProgressLines("Grading"))
+    except (BellmarkError, KeyboardInterrupt):
+        tell(f"Your submission is stored. Read its report later with: bellmark report {state.receipt.id}")
+        raise
+
+
+def _list_contents(name: str, archive: bytes, *, err: bool) -> None:
+    tell(f"Sending {name}, {len(archive):,} bytes", err=err)
+    try:
+        files = read_archive(name, archive).files
+    except RejectedError:
+        return  # it is sent all the same, so that the attempt and its time are on record
+    for path in list(files)[:FILES_LISTED]:
+        tell(f"{len(files[path]):>12,}  {path}", err=err)
+    if len(files) > FILES_LISTED:
+        tell(f"and {len(files) - FILES_LISTED} more files", err=err)
+
+
+def _print_receipt(receipt: Receipt, *, err: bool) -> None:
+    late = ", after the due time" if receipt.late else ""
+    where = f"{receipt.course}/{receipt.assignment}"
+    tell(f"Received as {receipt.id} for {where} at {shown_time(receipt.arrived_at)}{late}", err=err)
+    tell(f"SHA-256 {receipt.sha256}", err=err)
+
+
+def _print(report: Report, as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+        return
+    from grader.report.terminal import print_report  # loads rich, which JSON and the upload need not wait for
+
+    click.echo()
+    print_report(report)

@@ -1,0 +1,156 @@
+"""The service's API as methods."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from pydantic import TypeAdapter, ValidationError
+
+from grader.client.connection import Connection, RefusedError
+from grader.client.logins import Login
+from grader.client.messages import (
+    Count,
+    CourseInfo,
+    Enrolment,
+    Identity,
+    Message,
+    People,
+    Progress,
+    ScoreRow,
+    Status,
+    SubmissionState,
+    VersionState,
+)
+from grader.errors import BellmarkError
+
+Answer = TypeVar("Answer")
+State = TypeVar("State", SubmissionState, VersionState)
+
+
+def route(*segments: str | int) -> str:
+    return "/api/" + "/".join(quote(str(segment), safe="", errors="replace") for segment in segments)
+
+
+class Client:
+    def __init__(self, logins: Sequence[Login], on_wait: Callable[[str], None] = lambda reason: None) -> None:
+        self._logins = logins
+        self._connection = Connection(logins[0].url, on_wait)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        *,
+        course: str | None = None,
+        message: Message | None = None,
+        **options: Any,
+    ) -> bytes:
+        """Asks with the login for `course`. An id does not tell its course, so then each login is tried."""
+        if message is not None:
+            options |= {
+                "body": message.model_dump_json().encode(),
+                "headers": {"Content-Type": "application/json"},
+            }
+        fitting = [
+            login for login in self._logins if course is None or login.course in (course.lower(), None)
+        ]
+        refusals = []
+        for login in (fitting[:1] if course else fitting) or self._logins[:1]:
+            try:
+                return self._connection.request(method, path, login.token, **options)
+            except RefusedError as refusal:
+                if refusal.status not in (401, 403, 404):
+                    raise
+                refusals.append(refusal)
+        raise refusals[0]
+
+    def call(self, answer: type[Answer], method: str, path: str, **options: Any) -> Answer:
+        try:
+            return TypeAdapter(answer).validate_json(self.send(method, path, **options))
+        except ValidationError as error:
+            raise BellmarkError(
+                f"The answer from {self._connection.url} is not one that this version of Bellmark knows."
+            ) from error
+
+    def identity(self) -> Identity:
+        return self.call(Identity, "GET", route("me"))
+
+    def create_course(self, course: CourseInfo) -> CourseInfo:
+        return self.call(CourseInfo, "POST", route("courses"), message=course, repeatable=False)
+
+    def import_roster(self, course: str, roster: bytes) -> list[Enrolment]:
+        path = route("courses", course, "roster")
+        return self.call(list[Enrolment], "POST", path, course=course, body=roster, repeatable=False)
+
+    def revoke_tokens(self, course: str, people: People) -> list[Enrolment]:
+        path = route("courses", course, "tokens", "revoke")
+        return self.call(list[Enrolment], "POST", path, course=course, message=people)
+
+    def reissue_tokens(self, course: str, people: People) -> list[Enrolment]:
+        path = route("courses", course, "tokens", "reissue")
+        return self.call(list[Enrolment], "POST", path, course=course, message=people, repeatable=False)
+
+    def revoke_admin_tokens(self) -> Count:
+        return self.call(Count, "DELETE", route("admin-tokens"), repeatable=False)
+
+    def upload_spec(self, course: str, archive: bytes, due: str | None = None) -> VersionState:
+        path, query = route("courses", course, "specs"), {} if due is None else {"due": due}
+        return self.call(VersionState, "POST", path, course=course, query=query, body=archive)
+
+    def await_version(self, state: VersionState, on_progress: Callable[[Progress], None]) -> VersionState:
+        return self._await(state, route("spec-versions", state.id), state.course, on_progress)
+
+    def submit(
+        self, course: str, assignment: str, name: str, archive: bytes, *, practice: bool = False
+    ) -> SubmissionState:
+        digest = hashlib.sha256(archive).hexdigest()
+        state = self.call(
+            SubmissionState,
+            "POST",
+            route("courses", course, "assignments", assignment, "submissions"),
+            course=course,
+            query={"name": name, "practice": practice, "sha256": digest},
+            headers={"Idempotency-Key": secrets.token_hex(16)},
+            body=archive,
+        )
+        if state.receipt.sha256 != digest:
+            raise BellmarkError("The server's receipt is for other content than was sent. Submit again.")
+        return state
+
+    def submission(self, submission_id: str) -> SubmissionState:
+        return self.call(SubmissionState, "GET", route("submissions", submission_id))
+
+    def await_report(
+        self, state: SubmissionState, on_progress: Callable[[Progress], None]
+    ) -> SubmissionState:
+        return self._await(state, route("submissions", state.receipt.id), state.receipt.course, on_progress)
+
+    def report_page(self, submission_id: str) -> bytes:
+        return self.send("GET", route("submissions", submission_id, "report.html"))
+
+    def scores(self, course: str, assignment: str) -> list[ScoreRow]:
+        path = route("courses", course, "assignments", assignment, "scores")
+        return self.call(list[ScoreRow], "GET", path, course=course)
+
+    def retry_submission(self, submission_id: str) -> Count:
+        return self.call(Count, "POST", route("submissions", submission_id, "retry"))
+
+    def retry_assignment(self, course: str, assignment: str) -> Count:
+        path = route("courses", course, "assignments", assignment, "retry")
+        return self.call(Count, "POST", path, course=course)
+
+    def status(self) -> Status:
+        return self.call(Status, "GET", route("status"))
+
+    def _await(self, state: State, path: str, course: str, on_progress: Callable[[Progress], None]) -> State:
+        while state.progress is not None:
+            on_progress(state.progress)
+            # The server answers the moment that the job ends. This only paces the news until then.
+            wait = min(1 + (state.progress.position or 0) // 10, 15)
+            state = self.call(type(state), "GET", path, course=course, query={"wait": wait})
+        return state

@@ -1,0 +1,115 @@
+"""Who is asking, and what they may reach. A token opens one course; only the admin's opens all."""
+
+import hashlib
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, select, update
+from sqlalchemy.orm import Session
+
+from grader.client.messages import Role
+from grader.course.errors import ForbiddenError, NotFoundError, UnknownTokenError
+from grader.course.tables import Assignment, Course, Member, Submission, Token
+
+Rank = Role | Literal["admin"]
+RANKS: tuple[Rank, ...] = ("student", "ta", "instructor", "admin")
+WHO = {"ta": "course staff", "instructor": "an instructor", "admin": "the admin"}
+
+
+@dataclass(frozen=True)
+class Actor:
+    role: Rank
+    member_id: int | None = None
+    course_id: int | None = None
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "student"
+
+    def belongs_to(self, course_id: int) -> bool:
+        return self.role == "admin" or self.course_id == course_id
+
+    def require(self, least: Rank) -> None:
+        if RANKS.index(self.role) < RANKS.index(least):
+            raise ForbiddenError(f"Only {WHO[least]} can do that.")
+
+
+ADMIN = Actor("admin")
+
+
+def authenticate(session: Session, token: str) -> Actor:
+    found = session.execute(
+        select(Token.member_id, Member.role, Member.course_id)
+        .outerjoin(Member)
+        .where(Token.sha256 == _hashed(token), Token.revoked_at.is_(None))
+    ).first()
+    if found is None:
+        raise UnknownTokenError("The token is wrong or has been revoked. Your instructor can reissue it.")
+    return ADMIN if found.member_id is None else Actor(found.role, found.member_id, found.course_id)
+
+
+def issue_token(session: Session, member_id: int | None) -> str:
+    """A new token for a member, or with None for the admin. Only its hash is kept."""
+    # The prefix marks it for secret scanners, and keeps a shell or a spreadsheet from seeing a leading "-".
+    token = f"bm_{secrets.token_urlsafe(32)}"
+    session.add(Token(sha256=_hashed(token), member_id=member_id, created_at=datetime.now(UTC)))
+    return token
+
+
+def revoke_tokens(session: Session, member_ids: Collection[int]) -> int:
+    return _revoke(session, Token.member_id.in_(member_ids))
+
+
+def revoke_admin_tokens(session: Session, actor: Actor) -> int:
+    actor.require("admin")
+    return _revoke(session, Token.member_id.is_(None))
+
+
+def find_course(session: Session, actor: Actor, name: str, least: Rank = "student") -> Course:
+    course = session.scalar(select(Course).where(Course.name == name.lower()))
+    if course is None or not actor.belongs_to(course.id):
+        raise NotFoundError(f"There is no course {name!r} for this token.")
+    actor.require(least)
+    return course
+
+
+def find_assignment(
+    session: Session, actor: Actor, course: str, name: str, least: Rank = "student"
+) -> Assignment:
+    """An assignment that has a live spec."""
+    course_id = find_course(session, actor, course, least).id
+    live = select(Assignment).where(
+        Assignment.course_id == course_id, Assignment.live_version_id.is_not(None)
+    )
+    assignment = session.scalar(live.where(Assignment.name == name))
+    if assignment is None:
+        names = ", ".join(sorted(each.name for each in session.scalars(live))) or "none yet"
+        raise NotFoundError(f"{course} has no assignment {name!r}. It has: {names}.")
+    return assignment
+
+
+def find_submission(
+    session: Session, actor: Actor, submission_id: str, least: Rank = "student"
+) -> Submission:
+    submission = session.get(Submission, submission_id)
+    if (
+        submission is None
+        or not actor.belongs_to(submission.assignment.course_id)
+        or not (actor.is_staff or submission.member_id == actor.member_id)
+    ):
+        raise NotFoundError(f"There is no submission {submission_id!r} for this token.")
+    actor.require(least)
+    return submission
+
+
+def _revoke(session: Session, whose: ColumnElement[bool]) -> int:
+    live = update(Token).where(whose, Token.revoked_at.is_(None))
+    return len(session.scalars(live.values(revoked_at=datetime.now(UTC)).returning(Token.id)).all())
+
+
+def _hashed(token: str) -> str:
+    # A token has 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

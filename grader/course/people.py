@@ -1,0 +1,122 @@
+"""Courses and their members."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.client.messages import CourseInfo, Enrolment, Identity, People
+from grader.course.access import Actor, find_course, issue_token, revoke_tokens
+from grader.course.database import insert, lock
+from grader.course.errors import ConflictError, NotFoundError
+from grader.course.tables import Course, Member
+from grader.course.times import zone_name
+from grader.errors import BellmarkError
+from grader.gradebook.roster import RosterEntry
+
+COURSE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
+
+
+class Directory:
+    """A course's members, found by id or email address in any letter case."""
+
+    def __init__(self, session: Session, course: Course) -> None:
+        query = select(Member).where(Member.course_id == course.id).order_by(Member.roster_id)
+        self.members = session.scalars(query).all()
+        self.by_id = {member.roster_id.casefold(): member for member in self.members}
+        self.by_email = {member.email.casefold(): member for member in self.members if member.email}
+
+    def find(self, person: str) -> Member:
+        key = person.strip().casefold()
+        if member := self.by_id.get(key) or self.by_email.get(key):
+            return member
+        raise NotFoundError(f"Nobody in the course has the id or email address {person!r}.")
+
+
+def identity(session: Session, actor: Actor) -> Identity:
+    if actor.member_id is None:
+        return Identity(role=actor.role)
+    member = session.get_one(Member, actor.member_id)
+    return Identity(role=member.role, course=member.course.name, id=member.roster_id)
+
+
+def create_course(session: Session, actor: Actor, wanted: CourseInfo) -> CourseInfo:
+    actor.require("admin")
+    course = CourseInfo(name=wanted.name.lower(), timezone=zone_name(wanted.timezone))
+    if not COURSE_NAME.fullmatch(course.name):
+        raise BellmarkError("A course's name is up to 64 letters, digits, '.', '_' and '-', such as rl-2027.")
+    new = insert(session, Course).values(**course.model_dump(), created_at=datetime.now(UTC))
+    if session.scalar(new.on_conflict_do_nothing().returning(Course.id)) is None:
+        raise ConflictError(f"There is already a course {course.name}.")
+    return course
+
+
+def import_roster(
+    session: Session, actor: Actor, course_name: str, roster: Sequence[RosterEntry]
+) -> list[Enrolment]:
+    """Adds and updates members, and removes none. Those who are new to the course get a token."""
+    course = find_course(session, actor, course_name, "instructor")
+    lock(session, course)
+    directory = Directory(session, course)
+    known = [_known(directory, entry) for entry in roster]
+    lines: dict[Member, int] = {}
+    members = []
+    for entry, old in zip(roster, known, strict=True):
+        member = old or Member(course_id=course.id, roster_id=entry.id)
+        if member in lines:
+            raise ConflictError(f"Lines {lines[member]} and {entry.line} are both {member.roster_id}.")
+        if old is not None and old.id == actor.member_id and entry.role != old.role:
+            raise ConflictError(
+                f"Line {entry.line} would make you a {entry.role}. Give it the role instructor."
+            )
+        lines[member] = entry.line
+        _update(member, entry)
+        members.append(member)
+    session.add_all(members)
+    session.flush()
+    return [
+        _enrolment(member, None if old else issue_token(session, member.id))
+        for member, old in zip(members, known, strict=True)
+    ]
+
+
+def replace_tokens(
+    session: Session, actor: Actor, course_name: str, whose: People, *, reissue: bool
+) -> list[Enrolment]:
+    """Revokes these people's tokens, and with `reissue` gives each a new one."""
+    course = find_course(session, actor, course_name, "instructor")
+    lock(session, course)
+    directory = Directory(session, course)
+    members = dict.fromkeys(directory.find(person) for person in whose.people)
+    if whose.all_students:
+        members |= dict.fromkeys(member for member in directory.members if member.role == "student")
+    revoke_tokens(session, [member.id for member in members])
+    return [_enrolment(member, issue_token(session, member.id) if reissue else None) for member in members]
+
+
+def _known(directory: Directory, entry: RosterEntry) -> Member | None:
+    by_id, by_email = directory.by_id.get(entry.id.casefold()), directory.by_email.get(entry.email.casefold())
+    # A roster with no id column knows people by their address, and may come before or after one that has ids.
+    if by_email and by_email is not by_id:
+        ids = (entry.id.casefold(), by_email.roster_id.casefold())
+        if by_id or entry.email.casefold() not in ids:
+            raise ConflictError(
+                f"Line {entry.line} gives {entry.email} the id {entry.id}, "
+                f"but in this course that address belongs to {by_email.roster_id}."
+            )
+    return by_id or by_email
+
+
+def _update(member: Member, entry: RosterEntry) -> None:
+    member.role = entry.role
+    if entry.id.casefold() != entry.email.casefold():
+        member.roster_id = entry.id
+    # Each system's export has other columns, so a missing one must not wipe what another gave.
+    for field in ("email", "name", "section", "canvas_id", "moodle_id"):
+        setattr(member, field, getattr(entry, field) or getattr(member, field) or "")
+
+
+def _enrolment(member: Member, token: str | None) -> Enrolment:
+    return Enrolment(id=member.roster_id, email=member.email, name=member.name, role=member.role, token=token)

@@ -1,0 +1,163 @@
+"""The order in which jobs run.
+
+Courses take turns, then the kinds of job within a course, then the owners within that lane. A job gets
+its turn when it is queued, one after its owner's last, so choosing the next job reads the head of an index
+however long the queue is.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+from itertools import combinations
+
+from sqlalchemy import ColumnElement, and_, exists, func, select, tuple_
+from sqlalchemy.orm import Session
+
+from grader.client.messages import Progress
+from grader.course.database import insert, now
+from grader.course.tables import Job, JobKind, Lane, SpecVersion, Worker
+
+WORKER_SILENCE = timedelta(seconds=15)  # after which a worker counts as gone
+HOGGING = timedelta(seconds=10)  # how long an owner may hold a second slot that someone else needs
+OVERLOOKED = timedelta(seconds=3)  # by when any idle slot would have taken a job
+
+
+def spelled(languages: Iterable[str]) -> str:
+    return "+".join(sorted(languages))
+
+
+def languages_in(needs: str) -> tuple[str, ...]:
+    return tuple(filter(None, needs.split("+")))
+
+
+def runnable_with(languages: Collection[str]) -> list[str]:
+    """Every value of Job.needs that these languages meet."""
+    return [spelled(some) for size in range(len(languages) + 1) for some in combinations(languages, size)]
+
+
+def enqueue(
+    session: Session,
+    kind: JobKind,
+    version: SpecVersion,
+    needs: Iterable[str],
+    *,
+    submission_id: str | None = None,
+    member_id: int | None = None,
+) -> Job:
+    """A job with no member, such as each of a regrade's, uses the one share that its assignment has."""
+    course_id, moment = version.assignment.course_id, now(session)
+    owner = (
+        f"{kind}:assignment:{version.assignment_id}" if member_id is None else f"{kind}:member:{member_id}"
+    )
+    turn = session.scalar(select(Lane.turn).filter_by(course_id=course_id, kind=kind))
+    if turn is None:
+        lane = insert(session, Lane).values(course_id=course_id, kind=kind, turn=0, served_at=moment)
+        session.execute(lane.on_conflict_do_nothing())
+    last_turn = session.scalar(select(func.max(Job.turn)).where(Job.owner == owner)) or 0
+    job = Job(
+        kind=kind,
+        course_id=course_id,
+        version_id=version.id,
+        submission_id=submission_id,
+        owner=owner,
+        turn=max(turn or 0, last_turn + 1),
+        needs=spelled(needs),
+        state="queued",
+        queued_at=moment,
+        ready_at=moment,
+    )
+    session.add(job)
+    session.flush()
+    return job
+
+
+def has_work(session: Session, languages: Collection[str]) -> bool:
+    return bool(session.scalar(select(exists().where(_ready(languages, now(session))))))
+
+
+def take_next(
+    session: Session, languages: Collection[str], running: Collection[Job], moment: datetime
+) -> Job | None:
+    """The fairest job that these languages can run, locked, with its lane marked as served."""
+    ready = _ready(languages, moment)
+    lanes = _lanes_in_order(session, running)
+    # An owner gets a second slot only if nobody else is waiting for a first.
+    busy = {job.owner for job in running}
+    for eligible in (ready & Job.owner.not_in(busy), ready) if busy else (ready,):
+        for lane in lanes:
+            job = session.scalar(
+                select(Job)
+                .where(eligible, Job.course_id == lane.course_id, Job.kind == lane.kind)
+                .order_by(Job.turn, Job.id)
+                .limit(1)
+                .with_for_update(skip_locked=True)
+            )
+            if job is not None:
+                lane.turn, lane.served_at = max(lane.turn, job.turn), moment
+                return job
+    return None
+
+
+def running_jobs(session: Session) -> list[Job]:
+    return list(session.scalars(select(Job).where(Job.state == "running").order_by(Job.started_at, Job.id)))
+
+
+def should_give_way(session: Session, job_id: int, languages: Collection[str]) -> bool:
+    """Whether this job is its owner's latest of several, and keeps a slot from an owner who has none."""
+    running, moment = running_jobs(session), now(session)
+    job = next((job for job in running if job.id == job_id), None)
+    if job is None or job.started_at is None or moment - job.started_at < HOGGING:
+        return False
+    if [other for other in running if other.owner == job.owner][1:][-1:] != [job]:
+        return False
+    others = _ready(languages, moment - OVERLOOKED) & Job.owner.not_in({job.owner for job in running})
+    return bool(session.scalar(select(exists().where(others))))
+
+
+def live_workers(session: Session) -> list[Worker]:
+    return list(session.scalars(select(Worker).where(Worker.seen_at > now(session) - WORKER_SILENCE)))
+
+
+def can_run(workers: Iterable[Worker], needs: str) -> bool:
+    return any(set(languages_in(needs)) <= set(languages_in(worker.languages)) for worker in workers)
+
+
+def progress_of(session: Session, job: Job) -> Progress | None:
+    """As staff see it. None when the job has ended."""
+    if job.state == "running":
+        return Progress(done=job.progress_done, total=job.progress_total, title=job.progress_title)
+    if job.state != "queued":
+        return None
+    ahead = (
+        select(func.count())
+        .select_from(Job)
+        .filter_by(state="queued", course_id=job.course_id, kind=job.kind)
+        .where(tuple_(Job.turn, Job.id) < (job.turn, job.id))
+    )
+    return Progress(
+        position=session.scalars(ahead).one() + 1,
+        has_worker=can_run(live_workers(session), job.needs),
+        needs=languages_in(job.needs),
+    )
+
+
+def _ready(languages: Collection[str], moment: datetime) -> ColumnElement[bool]:
+    return and_(Job.state == "queued", Job.ready_at <= moment, Job.needs.in_(runnable_with(languages)))
+
+
+def _lanes_in_order(session: Session, running: Collection[Job]) -> list[Lane]:
+    """The lanes with a queued job: by the slots that they hold, then by when they were last served."""
+    waiting = exists().where(Job.state == "queued", Job.course_id == Lane.course_id, Job.kind == Lane.kind)
+    lanes = session.execute(select(Lane, waiting).order_by(Lane.served_at)).all()
+    course_served = {lane.course_id: lane.served_at for lane, _ in lanes}
+    course_slots = Counter(job.course_id for job in running)
+    lane_slots = Counter((job.course_id, job.kind) for job in running)
+    return sorted(
+        (lane for lane, has_jobs in lanes if has_jobs),
+        key=lambda lane: (
+            course_slots[lane.course_id],
+            course_served[lane.course_id],
+            lane_slots[lane.course_id, lane.kind],
+            lane.served_at,
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The HTTP API. Routes are thin: rules and rights are in grader.course."""

@@ -1,0 +1,59 @@
+"""Courses, rosters and tokens."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Request
+
+from grader.client.messages import Count, CourseInfo, Enrolment, Identity, People
+from grader.course import access, people
+from grader.gradebook.roster import read_roster
+from grader.intake.archive import MEGABYTE
+from grader.web.context import TheActor, TheService, with_file
+
+MAX_ROSTER_BYTES = 10 * MEGABYTE
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/me")
+def identity(service: TheService, actor: TheActor) -> Identity:
+    with service.database.read() as session:
+        return people.identity(session, actor)
+
+
+@router.post("/courses", status_code=201)
+def create_course(service: TheService, actor: TheActor, course: CourseInfo) -> CourseInfo:
+    with service.database.write() as session:
+        return people.create_course(session, actor, course)
+
+
+@router.post("/courses/{course}/roster")
+async def import_roster(
+    request: Request, service: TheService, actor: TheActor, course: str
+) -> list[Enrolment]:
+    def store(content: bytes, _arrived_at: datetime) -> list[Enrolment]:
+        with service.database.read() as session:
+            access.find_course(session, actor, course, "instructor")
+        roster = read_roster(content)
+        with service.database.write() as session:
+            return people.import_roster(session, actor, course, roster)
+
+    return await with_file(request, service, actor, MAX_ROSTER_BYTES, store)
+
+
+@router.post("/courses/{course}/tokens/revoke")
+def revoke_tokens(service: TheService, actor: TheActor, course: str, whose: People) -> list[Enrolment]:
+    with service.database.write() as session:
+        return people.replace_tokens(session, actor, course, whose, reissue=False)
+
+
+@router.post("/courses/{course}/tokens/reissue")
+def reissue_tokens(service: TheService, actor: TheActor, course: str, whose: People) -> list[Enrolment]:
+    with service.database.write() as session:
+        return people.replace_tokens(session, actor, course, whose, reissue=True)
+
+
+@router.delete("/admin-tokens")
+def revoke_admin_tokens(service: TheService, actor: TheActor) -> Count:
+    with service.database.write() as session:
+        return Count(count=access.revoke_admin_tokens(session, actor))

@@ -1,0 +1,48 @@
+"""Uploading a spec and following its verification."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Request
+
+from grader.client.messages import VersionState
+from grader.course import assignments
+from grader.course.broker import topic
+from grader.course.queue import spelled
+from grader.intake.archive import MAX_ARCHIVE_BYTES
+from grader.report.pictures import Exhibit
+from grader.web.context import TheActor, TheService, Wait, with_file
+
+VersionId = Annotated[int, Path(ge=1, lt=2**31)]
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/courses/{course}/specs", status_code=202)
+async def upload_spec(
+    request: Request, service: TheService, actor: TheActor, course: str, due: str | None = None
+) -> VersionState:
+    def store(archive: bytes, _arrived_at: datetime) -> VersionState:
+        return assignments.upload_spec(service.database, actor, course, archive, due)
+
+    state = await with_file(request, service, actor, MAX_ARCHIVE_BYTES, store)
+    if state.progress is not None:
+        service.broker.ring(spelled(state.progress.needs))
+    return state
+
+
+@router.get("/spec-versions/{version_id}")
+async def spec_version(
+    service: TheService, actor: TheActor, version_id: VersionId, wait: Wait = 0
+) -> VersionState:
+    def read() -> VersionState:
+        with service.database.read() as session:
+            return assignments.version_state(session, assignments.find_version(session, actor, version_id))
+
+    return await service.endings.wait(topic(version_id), wait, read)
+
+
+@router.get("/spec-versions/{version_id}/exhibits")
+def exhibits(service: TheService, actor: TheActor, version_id: VersionId) -> tuple[Exhibit, ...]:
+    with service.database.read() as session:
+        return assignments.exhibits_of(assignments.find_version(session, actor, version_id))

@@ -1,0 +1,48 @@
+"""The FastAPI application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from prometheus_client import CollectorRegistry
+
+from grader.web.api import operations, people, specs, submissions
+from grader.web.context import Service
+from grader.web.failures import explain_failures
+from grader.web.limits import BodyLimit
+from grader.web.observe import Observe, QueueCollector
+
+ROUTERS = (
+    submissions.router,
+    people.router,
+    specs.router,
+    operations.router,
+)
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        listener = asyncio.create_task(service.endings.listen(service.broker.url))
+        yield
+        listener.cancel()
+
+    # The generated documentation pages are off, because they load scripts from another host.
+    app = FastAPI(
+        title="Bellmark",
+        version=version("bellmark"),
+        lifespan=lifespan,
+        openapi_url=None,
+        redirect_slashes=False,
+    )
+    app.state.service = service
+    app.state.metrics = CollectorRegistry()
+    app.state.metrics.register(QueueCollector(service.database))
+    app.add_middleware(BodyLimit)
+    app.add_middleware(Observe, registry=app.state.metrics)
+    explain_failures(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app

@@ -1,0 +1,85 @@
+"""What routes depend on: the service's parts, the actor, and an uploaded file."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
+
+from grader.course.access import Actor, authenticate
+from grader.course.broker import Broker
+from grader.course.database import Database
+from grader.course.errors import UnknownTokenError
+from grader.intake.archive import MEGABYTE
+from grader.web.endings import Endings
+from grader.web.limits import BODY_LIMIT, Limiter, check_size
+
+Result = TypeVar("Result")
+
+FILES_IN_MEMORY = 4  # the others wait in temporary files
+
+
+@dataclass(frozen=True)
+class Service:
+    database: Database
+    broker: Broker
+    limiter: Limiter
+    metrics_token: str | None = field(default=None, repr=False)
+    endings: Endings = field(default_factory=Endings)
+    unpacking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(FILES_IN_MEMORY))
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+
+
+def bearer_token(request: Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def actor_for(request: Request, service: Service, token: str) -> Actor:
+    """Checks the token and counts the request."""
+    try:
+        if not token:
+            raise UnknownTokenError("Send your token in the header `Authorization: Bearer TOKEN`.")
+        with service.database.read() as session:
+            actor = authenticate(session, token)
+    except UnknownTokenError:
+        service.limiter.count_bad_token(request.client.host if request.client else "")
+        raise
+    request.state.actor = actor
+    service.limiter.count_request(actor.member_id)
+    return actor
+
+
+def _actor(request: Request, service: TheService) -> Actor:
+    return actor_for(request, service, bearer_token(request))
+
+
+TheActor = Annotated[Actor, Depends(_actor)]
+Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the job to end.")]
+
+
+async def with_file(
+    request: Request, service: Service, actor: Actor, limit: int, handle: Callable[[bytes, datetime], Result]
+) -> Result:
+    """Receives the body, and calls `handle` in a thread with it and the time when its last byte arrived."""
+    check_size(int(request.headers.get("Content-Length", 0)), limit)
+    request.scope[BODY_LIMIT] = limit
+    with tempfile.SpooledTemporaryFile(MEGABYTE) as file:
+        async for chunk in request.stream():
+            file.write(chunk)
+        arrived_at = datetime.now(UTC)
+        service.limiter.count_upload(actor.member_id, file.tell())
+        file.seek(0)
+        async with service.unpacking:
+            return await run_in_threadpool(lambda: handle(file.read(), arrived_at))

@@ -1,0 +1,54 @@
+"""Long polls: a request waits here for its job to end, holding no thread and no database connection."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import redis.asyncio
+from starlette.concurrency import run_in_threadpool
+
+from grader.client.messages import SubmissionState, VersionState
+from grader.course.broker import ENDED_CHANNEL, TIMEOUTS, redis_url
+
+State = TypeVar("State", SubmissionState, VersionState)
+
+LOOK_AGAIN_SECONDS = 5  # in case the announcement was lost
+RECONNECT_SECONDS = 0.25
+
+
+class Endings:
+    def __init__(self) -> None:
+        self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+    async def listen(self, broker_url: str) -> None:
+        """Runs until it is cancelled, through any outage of Redis."""
+        while True:
+            with suppress(redis.RedisError, OSError):
+                client = redis.asyncio.Redis.from_url(
+                    redis_url(broker_url), health_check_interval=10, **TIMEOUTS
+                )
+                async with client, client.pubsub(ignore_subscribe_messages=True) as channel:
+                    await channel.subscribe(ENDED_CHANNEL)
+                    while True:
+                        if message := await channel.get_message(timeout=10):
+                            for event in self._waiting.get(message["data"].decode(errors="replace"), ()):
+                                event.set()
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def wait(self, topic: str, seconds: float, read: Callable[[], State]) -> State:
+        """The state as soon as the job has ended, or else after `seconds`."""
+        clock = asyncio.get_running_loop().time
+        deadline, ended = clock() + seconds, asyncio.Event()
+        self._waiting[topic].add(ended)  # before the first read, so that no ending falls between the two
+        try:
+            while (state := await run_in_threadpool(read)).progress is not None and clock() < deadline:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ended.wait(), min(deadline - clock(), LOOK_AGAIN_SECONDS))
+                ended.clear()
+            return state
+        finally:
+            self._waiting[topic].discard(ended)
+            if not self._waiting[topic]:
+                del self._waiting[topic]
