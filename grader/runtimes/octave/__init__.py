@@ -1,0 +1,5 @@
+"""MATLAB code on GNU Octave."""
+
+from grader.runtimes.octave.runtime import OctaveRuntime
+
+__all__ = ["OctaveRuntime"]

@@ -1,0 +1,3 @@
+function text = getReport(failure, varargin)
+  text = failure.message;
+end

@@ -1,0 +1,6 @@
+function contents = matfile(file, varargin)
+  if nargin > 1
+    bm_unsupported('writing through matfile');
+  end
+  contents = load(file);
+end

@@ -1,0 +1,3 @@
+function y = nanmean(varargin)
+  y = bm_reduce('mean', varargin{:}, 'omitnan');
+end

@@ -1,0 +1,3 @@
+function y = nansum(varargin)
+  y = bm_reduce('sum', varargin{:}, 'omitnan');
+end

@@ -1,0 +1,6 @@
+function y = normrnd(mu, sigma, varargin)
+  if nargin == 2
+    varargin = {size(mu + sigma)};
+  end
+  y = mu + sigma .* randn(varargin{:});
+end

@@ -1,0 +1,3 @@
+function s = strings(varargin)
+  s = string(repmat({''}, size(zeros(varargin{:}))));
+end

@@ -1,0 +1,3 @@
+function text = strip(text)
+  text = strtrim(text);
+end

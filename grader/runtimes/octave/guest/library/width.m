@@ -1,0 +1,3 @@
+function count = width(x)
+  count = size(x, 2);
+end

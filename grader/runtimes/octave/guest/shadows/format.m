@@ -1,0 +1,5 @@
+function format(varargin)
+  try
+    builtin('format', varargin{:});
+  end
+end

@@ -1,0 +1,2 @@
+function keyboard(varargin)
+end

@@ -1,0 +1,3 @@
+function choice = menu(varargin)
+  choice = 1;
+end

@@ -1,0 +1,5 @@
+function state = pause(varargin)
+  if nargout
+    state = 'off';
+  end
+end

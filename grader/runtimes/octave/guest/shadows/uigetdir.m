@@ -1,0 +1,3 @@
+function folder = uigetdir(varargin)
+  folder = bm_state().home;
+end

@@ -1,0 +1,5 @@
+function key = waitforbuttonpress()
+  if nargout
+    key = 0;
+  end
+end

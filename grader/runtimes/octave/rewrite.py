@@ -1,0 +1,199 @@
+"""Rewrites MATLAB's tokens into what Octave runs the same way. Every token stays on its line."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.runtimes.octave import names
+from grader.runtimes.octave.arguments import expand_argument_blocks
+from grader.runtimes.octave.outline import Outline
+from grader.runtimes.octave.tokens import Kind, quote, split_arguments, unquote
+
+_COMMAND_WORD = re.compile(r"""(?:'(?:[^']|'')*+'|"[^"]*+"|\S)++""")
+_QUOTED_PART = re.compile(r"""'(?:[^']|'')*+'|"[^"]*+\"""")
+_OCTAVE_KEYWORDS = frozenset({"do", "until"})
+_LITERALS = (Kind.CHARS, Kind.STRING)
+_TEXT_MAKERS = frozenset({"string", "strings"})
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the rewriting of one file must know of the others."""
+
+    functions: frozenset[str]  # the names of the student's files
+    script_variables: frozenset[str]  # scripts share one workspace
+    uses_strings: bool
+    lean: frozenset[str]
+    has_environment: bool
+
+
+def makes_strings(outline: Outline, functions: frozenset[str]) -> bool:
+    """Whether a string object can arise in this file."""
+    own = functions | {function.name for function in outline.all_functions}
+    return bool(outline.words & _TEXT_MAKERS) or any(
+        outline.tokens[index].kind is Kind.STRING and _is_object(outline, index, own, scope)
+        for statement, scope in zip(outline.statements, outline.scopes, strict=True)
+        for index in statement
+    )
+
+
+def _is_object(outline: Outline, index: int, own: frozenset[str], variables: set[str]) -> bool:
+    """False where a "literal" acts just as 'characters' would, which Octave handles far better."""
+    tokens = outline.tokens
+    inside, before, after = tokens[index].inside, tokens[index - 1], tokens[index + 1]
+    if outline.is_octave or before.text == "case" or (inside > 0 and tokens[inside - 1].text == "case"):
+        return False
+    if inside < 1 or tokens[inside].text != "(":
+        return True
+    if before.text not in ("(", ",", "=") or after.text not in (",", ")"):
+        return True
+    callee = tokens[inside - 1]
+    if callee.kind is not Kind.NAME:
+        return callee.text != "."
+    return callee.text not in variables and (callee.text in own or callee.text in names.SEE_STRING)
+
+
+class Rewriter:
+    """`out` has the new text of each token. `renamed` gives local functions their global names."""
+
+    def __init__(self, outline: Outline, context: Context, renamed: Mapping[str, str]) -> None:
+        self.outline, self.tokens, self.context, self.renamed = outline, outline.tokens, context, renamed
+        self.own = context.functions | {function.name for function in outline.all_functions}
+        self.out = [token.text for token in self.tokens]
+        for statement, variables in zip(outline.statements, outline.scopes, strict=True):
+            self._statement(statement, variables)
+        for index in outline.bare_tries:
+            self.out[index] = "catch bm_error, bm_caught(bm_error); end"
+        for function in outline.all_functions:
+            expand_argument_blocks(self.tokens, function, self.out)
+
+    def text(self, keep: list[bool] | None = None) -> str:
+        """The new source; tokens that are not to be kept leave only their line breaks."""
+        return "".join(
+            token.space + text
+            if keep is None or keep[index]
+            else "\n" * (token.space.count("\n") + (token.text == "\n"))
+            for index, (token, text) in enumerate(zip(self.tokens, self.out, strict=True))
+        )
+
+    def _statement(self, statement: range, variables: set[str]) -> None:
+        tokens, out = self.tokens, self.out
+        first, last = statement.start, statement.stop - 1
+        # Backwards, so that a call finds its arguments already rewritten.
+        for index in reversed(statement):
+            token = tokens[index]
+            if token.kind is Kind.NAME:
+                self._name(index, variables)
+            elif token.kind is Kind.STRING and not self.outline.is_octave:
+                text = quote(unquote(token.text))
+                out[index] = f"string({text})" if _is_object(self.outline, index, self.own, variables) else text
+            elif token.kind is Kind.WORDS:
+                words = (_QUOTED_PART.sub(lambda m: unquote(m[0]), w) for w in _COMMAND_WORD.findall(token.text))
+                out[index] = f"({', '.join(map(quote, words))})"
+            elif token.kind is Kind.FIELD and token.text == "reset" and self.context.has_environment:
+                # `env` is a struct of handles, the cheapest thing to call, and a handle needs its brackets.
+                is_env = "env" in tokens[index - 2].text.lower() or "reset" not in self.outline.assigned_fields
+                if is_env and tokens[index + 1].text not in ("(", "=") and tokens[index - 3].text != "@":
+                    out[index] += "()"
+            elif token.text in ("+", "-") and first < index < last and tokens[index - 1].text == token.text:
+                if not token.space and index > first + 1:
+                    out[index] = " " + token.text  # a--1 is no decrement
+
+        word = tokens[first].text
+        if word == "catch":
+            if len(statement) == 2 and tokens[last].kind is Kind.NAME:
+                out[last] += f", bm_caught({out[last]});"
+            else:
+                out[first] = "catch bm_error, bm_caught(bm_error);"
+        elif word == "switch" and self.context.uses_strings and last > first:
+            out[first] += " bm_plain("
+            out[last] += "){1}"
+        elif word == "for" and self.context.uses_strings and self._may_loop_over_strings(statement):
+            out[first + 1], out[first + 2] = "bm_column", "= bm_columns("
+            out[last] += f"), {tokens[first + 1].text} = bm_column{{1}};"
+        elif word == "import" and tokens[last].kind is Kind.WORDS:
+            out[first], out[last] = "bm_unsupported", "('import')"
+        elif (equals := self.outline.assignments.get(first)) and tokens[first + 1].text == "(":
+            maker = tokens[equals + 1].text
+            is_element = tokens[first + 1].partner == equals - 1
+            if is_element and maker in names.MAKE_HANDLES and maker not in variables and maker not in self.own:
+                # MATLAB lets `h = zeros(1, 4); h(1) = plot(...)` pass.
+                is_handles = f"exist('{word}', 'var') && isobject({word})"
+                out[first] = f"if ~({is_handles}), {word} = bm_handle([]); end; {word}"
+
+    def _may_loop_over_strings(self, statement: range) -> bool:
+        outer = [self.tokens[i].text for i in statement if self.tokens[i].inside < 0]
+        return outer[2:3] == ["="] and outer.count("=") == 1 and ":" not in outer
+
+    def _name(self, index: int, variables: set[str]) -> None:
+        tokens, out = self.tokens, self.out
+        token, after = tokens[index], tokens[index + 1]
+        name = token.text
+        if after.text == "=" and self._is_named_argument(index):
+            out[index], out[index + 1] = quote(name), ","
+            return
+        in_list = token.inside >= 0 and tokens[token.inside].text != "("
+        is_call = after.text == "(" and after.partner > 0 and not (in_list and after.space)
+        if name in self.renamed and name not in variables:
+            out[index] = self.renamed[name]
+        elif name in self.own:
+            return
+        elif is_call and name in names.REDUCTIONS and self._has_new_options(index, name in variables):
+            out[index], out[index + 1] = "bm_reduce", f"('{name}', "
+        elif name in variables:
+            if name in _OCTAVE_KEYWORDS:
+                out[index] = f"bm_{name}"
+        elif variables is not self.outline.variables or name not in self.context.script_variables:
+            if name in names.CORRECTED or name in self.context.lean:
+                out[index] = f"bm_{name}"
+            if is_call:
+                self._call(index)
+        elif is_call and name in names.TAKE_TEXT:
+            self._call(index)
+
+    def _is_named_argument(self, index: int) -> bool:
+        tokens, bracket = self.tokens, self.tokens[index].inside
+        return (
+            bracket > 0
+            and tokens[bracket].text == "("
+            and tokens[bracket - 1].kind in (Kind.NAME, Kind.FIELD)
+            and tokens[index - 1].text in ("(", ",")
+            and not (self.outline.is_class or self.outline.is_octave)
+        )
+
+    def _has_new_options(self, index: int, is_variable: bool) -> bool:
+        tokens = self.tokens
+        arguments = [part for part in split_arguments(tokens, index + 1) if part]
+        for part in arguments[1:]:
+            first = tokens[part.start]
+            if len(part) == 1 and first.kind in _LITERALS and unquote(first.text).lower() in names.REDUCTION_OPTIONS:
+                return True
+        position = names.REDUCTIONS[tokens[index].text]
+        if is_variable or len(arguments) <= position:
+            return False
+        dimensions = arguments[position]
+        is_list = tokens[dimensions.start].text == "[" and len(dimensions) > 3
+        return is_list or (len(dimensions) == 3 and tokens[dimensions[1]].text == ":")
+
+    def _call(self, index: int) -> None:
+        tokens, out = self.tokens, self.out
+        name, bracket = tokens[index].text, index + 1
+        close, arguments = tokens[bracket].partner, split_arguments(tokens, bracket)
+        if not arguments:
+            return
+        if name == "round" and len(arguments) > 1:
+            out[index] = "bm_round"
+        elif name in ("rand", "randn") and tokens[bracket + 1].kind in _LITERALS and len(arguments) <= 2:
+            out[index] = "bm_legacy_seed"
+        elif name == "exist" and tokens[close - 1].text[1:-1] in ("file", "dir"):
+            out[index] = "bm_exist"
+        elif name == "reset":
+            out[index] = "bm_reset_object"
+        elif name in names.TAKE_PATH:
+            out[bracket] += "bm_path("
+            out[arguments[0].stop] = ")" + out[arguments[0].stop]
+        if self.context.uses_strings and name in names.KEEP_STRING:
+            out[index], out[bracket] = "bm_keep_string", f"(@{name}, "
+        elif self.context.uses_strings and name in names.TAKE_TEXT:
+            out[bracket] = ("(bm_spread" if name == "fprintf" else "(bm_plain") + out[bracket]
+            out[close] += "{:})"

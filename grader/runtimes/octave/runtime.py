@@ -1,0 +1,65 @@
+"""The host's side of a run of M-files."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+from grader.errors import GraderError
+from grader.intake.submission import Submission
+from grader.runtimes.base import Call, Language, Target
+from grader.runtimes.octave.locate import locate
+from grader.runtimes.octave.names import LEAN
+from grader.runtimes.octave.workspace import GENERATED, Workspace
+from grader.sandbox.program import GUEST_FOLDER, WORK_FOLDER, Command, Program
+
+_PACKAGE = Path(__file__).parent
+_GUEST = _PACKAGE / "guest"
+_OPTIONS = ("--quiet", "--norc", "--no-history", "--no-line-editing", "--no-init-path")
+# One thread keeps CPU time honest and sums repeatable.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
+
+
+def _executable() -> Path:
+    found = shutil.which("octave-cli", path="/usr/local/bin:/usr/bin")
+    if not found:
+        raise GraderError("M-files need GNU Octave 7 or later under /usr. Install it: apt install octave")
+    return Path(found).resolve()
+
+
+@cache
+def _layer_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted([*_PACKAGE.glob("*.py"), *_GUEST.rglob("*.m")]):
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+class OctaveRuntime:
+    language: ClassVar[Language] = "matlab"
+    suffixes: ClassVar[tuple[str, ...]] = (".m",)
+    emulated: ClassVar[bool] = True
+    lean: ClassVar[frozenset[str]] = LEAN
+
+    def version(self) -> str:
+        # The launcher holds its library's version and a build id, so nothing has to be started.
+        build = hashlib.sha256(_executable().read_bytes()).hexdigest()[:16]
+        return f"octave-{build}-layer-{_layer_digest()}"
+
+    def locate(self, submission: Submission, target: Target, others: Sequence[Target] = ()) -> str:
+        return locate(submission, target)
+
+    def program(self, submission: Submission, entry: str, call: Call) -> Program:
+        start = f"addpath('{GUEST_FOLDER}/run'); bm_main('{GUEST_FOLDER}', '{WORK_FOLDER}/{GENERATED}')"
+        return Program(
+            start=Command((str(_executable()), *_OPTIONS, "--eval", start), _ENVIRONMENT),
+            guest_folder=str(_GUEST),
+            files=Workspace(submission, entry, call, self.lean).files,
+            folders=(*submission.empty_folders, f"{GENERATED}/last"),
+        )
+
+    def baseline(self) -> Program:
+        submission = Submission("baseline", {"baseline.m": (_GUEST / "baseline.m").read_bytes()})
+        return self.program(submission, "baseline.m", Call(Target("baseline", ()), {}, seed=0))
