@@ -12,9 +12,7 @@ import numpy as np
 from reference.grids import Grid, Tile
 from reference.learners import Settings, learn
 
-CLIFF = Grid(
-    ("SCCCCCCCCCCG", *["." * 12] * 3), {"C": Tile(terminal=True, reward=-100)}, step_reward=-1
-).world()
+CLIFF = Grid(("SCCCCCCCCCCG", *["." * 12] * 3), {"C": Tile(terminal=True, reward=-100)}, step_reward=-1).world()
 SETTINGS = Settings("q_learning", episodes=5000, alpha=0.5, gamma=1.0, epsilon=0.1)
 REPEATS = 7
 

@@ -77,8 +77,7 @@ def _check_map(grid: Grid) -> None:
         for column, symbol in enumerate(row):
             if symbol not in known:
                 raise ValueError(
-                    f"The symbol {symbol!r} at ({number}, {column}) is not in the legend, "
-                    f"which has {' '.join(known)}."
+                    f"The symbol {symbol!r} at ({number}, {column}) is not in the legend, which has {' '.join(known)}."
                 )
 
 
@@ -294,8 +293,7 @@ def random_grid(
     n_open = rows * columns - n_walls - hazards - goals
     if n_open < 1:
         raise ValueError(
-            f"{n_walls} walls, {goals} goals and {hazards} hazards leave no open cell "
-            f"on a {rows}x{columns} grid."
+            f"{n_walls} walls, {goals} goals and {hazards} hazards leave no open cell on a {rows}x{columns} grid."
         )
     legend = {"G": Tile(terminal=True, reward=goal_reward), "H": Tile(terminal=True, reward=hazard_reward)}
     rules = Grid((), legend, actions, step_reward, success, max_steps=max_steps)

@@ -4,7 +4,7 @@ States count from 0, down the columns. The first is the start and the last is th
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise, product
 from typing import Literal, get_args
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from reference.graphs import UNREACHED, distances_to
 from reference.grids import COMPASS
 from reference.mdp import MDP, OFFSETS, Floats, Layout, World
-from reference.solvers import NotConvergedError, Solution, follow, policy_iteration
+from reference.solvers import NotConvergedError, Solution, evaluate_policy, follow, policy_iteration
 
 Moves = Literal["right_down", "no_revisits", "any"]
 
@@ -37,9 +37,7 @@ _SCREENING_STEP = 0.025
 _LEAST_LEAD = 1.0  # by which each move of a generated path beats the others, so that it holds between gammas
 _MAX_DRAWS = 300
 
-_start_values: WeakKeyDictionary[World, dict[tuple[float, float], tuple[Floats, Floats]]] = (
-    WeakKeyDictionary()
-)
+_start_values: WeakKeyDictionary[World, dict[tuple[float, float], tuple[Floats, Floats]]] = WeakKeyDictionary()
 
 
 def matrix_world(rewards: ArrayLike) -> World:
@@ -83,9 +81,7 @@ def optimal_path(world: World, gamma: float) -> list[int] | None:
     if distance[0] == UNREACHED:
         return None
     nearer = best & (distance[mdp.next_states[:, :, 0]] == distance[:, None] - 1)
-    return follow(
-        mdp, np.where(nearer.any(axis=1), nearer.argmax(axis=1), best.argmax(axis=1)), 0, mdp.n_states
-    )
+    return follow(mdp, np.where(nearer.any(axis=1), nearer.argmax(axis=1), best.argmax(axis=1)), 0, mdp.n_states)
 
 
 def path_return(world: World, path: Sequence[int], gamma: float) -> float:
@@ -116,24 +112,47 @@ def lookahead_path(world: World, depth: int, gamma: float, moves: Moves = "no_re
 
     Depth 1 is greedy, and gamma 1 sums the rewards. The walk ends at the goal, at a dead end or on a repeat.
     """
+    path = [0]
+    worth = _lookahead(world, depth, gamma, moves)
+    while path[-1] not in path[:-1] and (options := worth(path)):
+        path.append(max(options, key=options.__getitem__))
+    return path
+
+
+def could_look_ahead(world: World, path: Sequence[int], depth: int, gamma: float, moves: Moves) -> bool:
+    """Whether each move is one that `lookahead_path` could take, however it breaks ties or leaves a dead end."""
+    worth = _lookahead(world, depth, gamma, moves)
+    for length in range(1, min(len(path), world.mdp.n_states)):
+        options = worth(list(path[:length]))
+        if options and options.get(path[length], -math.inf) < max(options.values()) - 1e-9:
+            return False
+    return True
+
+
+def blind_return(world: World, gamma: float) -> float:
+    """What a walk to the goal earns on average if it goes right or down at random."""
+    mdp = _right_or_down(world.mdp)
+    return float(evaluate_policy(mdp, mdp.allowed / mdp.allowed.sum(axis=1, keepdims=True), gamma)[0])
+
+
+def _lookahead(world: World, depth: int, gamma: float, moves: Moves) -> Callable[[list[int]], dict[int, float]]:
+    """From a walk so far, to what each next state is worth over `depth` moves."""
     mdp = world.mdp
     next_states, rewards = mdp.next_states[:, :, 0].tolist(), mdp.rewards[:, :, 0].tolist()
     usable = (_right_or_down(mdp) if moves == "right_down" else mdp).allowed & ~mdp.terminal[:, None]
     actions = usable.tolist()
 
-    def best_move(walk: list[int], remaining: int) -> tuple[float, int | None]:
+    def worth(walk: list[int], remaining: int = depth) -> dict[int, float]:
         here = walk[-1]
-        options = [
-            (reward + (gamma * best_move([*walk, there], remaining - 1)[0] if remaining > 1 else 0), there)
+        return {
+            there: reward + gamma * max(worth([*walk, there], remaining - 1).values(), default=0)
+            if remaining > 1
+            else reward
             for there, reward, possible in zip(next_states[here], rewards[here], actions[here], strict=True)
             if possible and (moves == "any" or there not in walk)
-        ]
-        return max(options, key=lambda option: option[0]) if options else (0.0, None)
+        }
 
-    path = [0]
-    while path[-1] not in path[:-1] and (there := best_move(path, depth)[1]) is not None:
-        path.append(there)
-    return path
+    return worth
 
 
 def generate_matrix(

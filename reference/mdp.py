@@ -66,3 +66,4 @@ class World:
     mdp: MDP
     layout: Layout | None = None
     max_steps: int | None = None  # an episode is truncated after this many steps
+    terminates_at_cap: bool = False  # in place of that, the last step takes its first outcome, a terminal one

@@ -84,9 +84,7 @@ def epsilon_soft_optimum(mdp: MDP, gamma: float, epsilon: float) -> Solution:
     exploring = replace(
         mdp,
         next_states=joined(mdp.next_states, mdp.next_states).astype(np.int64),
-        probabilities=joined(
-            (1 - epsilon) * mdp.probabilities, epsilon * uniform[:, :, None] * mdp.probabilities
-        ),
+        probabilities=joined((1 - epsilon) * mdp.probabilities, epsilon * uniform[:, :, None] * mdp.probabilities),
         rewards=joined(mdp.rewards, mdp.rewards),
     )
     values = policy_iteration(exploring, gamma).values
@@ -186,9 +184,7 @@ def _action_chances(mdp: MDP, policy: Integers | Floats) -> Floats:
     if given.shape == (mdp.n_states,):
         given = given[:, None] == np.arange(mdp.n_actions)
     elif given.shape != mdp.allowed.shape:
-        raise ValueError(
-            f"A policy has the shape ({mdp.n_states},) or {mdp.allowed.shape}, not {given.shape}."
-        )
+        raise ValueError(f"A policy has the shape ({mdp.n_states},) or {mdp.allowed.shape}, not {given.shape}.")
     chances = np.where(mdp.terminal[:, None], 0.0, given)
     valid = (np.abs(chances.sum(axis=1) - 1) <= 1e-9) & (chances >= 0).all(axis=1)
     valid &= (mdp.allowed | (chances == 0)).all(axis=1)

@@ -40,7 +40,7 @@ def permuted(world: World, rng: np.random.Generator) -> World:
             cells=tuple(layout.cells[state] for state in old_states),
             directions=tuple(layout.directions[action] for action in old_actions),
         )
-    return World(renumbered, layout, world.max_steps)
+    return replace(world, mdp=renumbered, layout=layout)
 
 
 def from_dense(P: ArrayLike, R: ArrayLike, terminal: ArrayLike, start: ArrayLike) -> MDP:
@@ -116,8 +116,6 @@ def _checked_mdp(
     for fault, found in faults.items():
         if found.any():
             state, action = np.argwhere(found)[0]
-            raise ValueError(
-                f"State {state}, action {action} has {fault.format(total=totals[state, action])}."
-            )
+            raise ValueError(f"State {state}, action {action} has {fault.format(total=totals[state, action])}.")
     allowed = np.ones(totals.shape, dtype=np.bool_)
     return MDP(next_states, probabilities / totals[:, :, None], rewards, ends, first, allowed)

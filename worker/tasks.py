@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from grader.grading import Grader
-from grader.verify import quick_verify
 from sqlalchemy.orm import Session
 
 from grader.course.assignments import accept_version, refuse_version, stored_spec
@@ -14,7 +12,9 @@ from grader.course.results import store_report
 from grader.course.storage import DatabaseStore, load_archive
 from grader.course.tables import Job, Submission
 from grader.errors import SpecError
+from grader.grading import Grader
 from grader.runs.lab import Lab
+from grader.verify import quick_verify
 from worker.patience import PatientStore, patiently
 
 OnProgress = Callable[[int, int, str], None]
@@ -34,9 +34,7 @@ class Tasks:
             return self._verify(claim, on_progress)
         name, archive, practice = patiently(partial(self._submission, claim.submission_id))
         grader = self._grader(claim.assignment_id, claim.spec_sha256, claim.secret)
-        return partial(
-            store_report, report=grader.grade(name, archive, practice=practice, on_progress=on_progress)
-        )
+        return partial(store_report, report=grader.grade(name, archive, practice=practice, on_progress=on_progress))
 
     def _verify(self, claim: Claim, on_progress: OnProgress) -> Conclusion:
         try:

@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 import click
 
-from grader.cli.remote import connected, json_option, print_json, tell
+from grader.cli.output import json_option, print_json, tell
+from grader.cli.remote import connected
 from grader.client.connection import checked_url
 from grader.client.logins import Login, save_login
 from grader.client.messages import CourseInfo, Enrolment, People
@@ -27,9 +28,7 @@ def login(url: str, as_json: bool) -> None:
     url = checked_url(url)
     secret = os.environ.get("BELLMARK_TOKEN", "")
     if not secret or checked_url(os.environ.get("BELLMARK_URL") or url) != url:
-        secret = (
-            click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
-        )
+        secret = click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
     with connected(Login(url, secret.strip())) as client:
         identity = client.identity()
     path = save_login(Login(url, secret.strip(), identity.course))
@@ -47,9 +46,7 @@ def course() -> None:
 
 @course.command()
 @click.argument("name", metavar="COURSE")
-@click.option(
-    "--timezone", default="UTC", show_default=True, metavar="ZONE", help="In which due times are read."
-)
+@click.option("--timezone", default="UTC", show_default=True, metavar="ZONE", help="In which due times are read.")
 @json_option
 def create(name: str, timezone: str, as_json: bool) -> None:
     """Create a course. It needs the admin's token."""
@@ -90,9 +87,7 @@ def token() -> None:
 @all_students_option
 @click.option("--admin", is_flag=True, help="Every admin token. The next `bellmark serve` writes a new one.")
 @json_option
-def revoke(
-    course_name: str | None, people: tuple[str, ...], all_students: bool, admin: bool, as_json: bool
-) -> None:
+def revoke(course_name: str | None, people: tuple[str, ...], all_students: bool, admin: bool, as_json: bool) -> None:
     """Make people's tokens stop working. Their work and scores stay."""
     if admin == (course_name is not None):
         raise click.UsageError("Give either COURSE and people, or --admin.")
@@ -103,9 +98,7 @@ def revoke(
         if as_json:
             print_json(revoked)
         else:
-            tell(
-                f"Revoked the tokens of: {', '.join(person.id for person in revoked) or 'nobody'}.", err=False
-            )
+            tell(f"Revoked the tokens of: {', '.join(person.id for person in revoked) or 'nobody'}.", err=False)
         return
     with connected() as client:
         count = client.revoke_admin_tokens()

@@ -1,29 +1,23 @@
 """What the commands that talk to a service share."""
 
-import json
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 
 import click
-from pydantic import BaseModel
 
+from grader.cli.output import tell
 from grader.client.api import Client
 from grader.client.logins import Login, current_logins
 from grader.client.messages import Progress
 from grader.errors import BellmarkError
-from grader.report.text import one_line, plain
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+from grader.report.text import plain
 
 
 class AssignmentName(click.ParamType[tuple[str, str]]):
     name = "COURSE/ASSIGNMENT"
 
-    def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[str, str]:
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, str]:
         course, _, assignment = value.partition("/")
         if not course or not assignment or "/" in assignment:
             self.fail(f"{value!r} is not COURSE/ASSIGNMENT, such as rl-2027/hidden-rewards.", param, ctx)
@@ -40,19 +34,6 @@ def connected(login: Login | None = None) -> Iterator[Client]:
             yield client
     except BellmarkError as error:
         raise BellmarkError(plain(str(error))) from error  # the server's words may quote anyone's
-
-
-def tell(text: str, *, err: bool = True) -> None:
-    """One line for a person, by default apart from the data on stdout."""
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    click.echo(one_line(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
-
-
-def print_json(data: BaseModel | Sequence[BaseModel]) -> None:
-    if isinstance(data, BaseModel):
-        click.echo(json.dumps(data.model_dump(mode="json"), indent=2))
-    else:
-        click.echo(json.dumps([each.model_dump(mode="json") for each in data], indent=2))
 
 
 def shown_time(moment: datetime | None) -> str:

@@ -2,7 +2,8 @@
 
 import click
 
-from grader.cli.remote import assignment_argument, connected, json_option, print_json, shown_time
+from grader.cli.output import json_option, print_json
+from grader.cli.remote import assignment_argument, connected, shown_time
 from grader.client.messages import ScoreRow
 from grader.report.terminal import print_table
 
@@ -17,9 +18,7 @@ def scores(assignment: tuple[str, str], as_json: bool) -> None:
     if as_json:
         print_json(rows)
     else:
-        print_table(
-            ("id", "name", "score", "of", "attempts", "submitted", "report", "note"), map(_cells, rows)
-        )
+        print_table(("id", "name", "score", "of", "attempts", "submitted", "report", "note"), map(_cells, rows))
 
 
 def _cells(row: ScoreRow) -> tuple[object, ...]:

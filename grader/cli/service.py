@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.remote import json_option
+from grader.cli.output import json_option
 
 data_option = click.option(
     "--data",
@@ -19,9 +19,7 @@ data_option = click.option(
 @click.command()
 @data_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
-)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one.")
 @click.option("--workers", type=click.IntRange(0, 256), help="Grading slots. [default: one a processor]")
 def serve(data: Path | None, host: str, port: int, workers: int | None) -> None:
     """Run the API, its queue and workers.

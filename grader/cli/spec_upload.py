@@ -2,7 +2,8 @@
 
 import click
 
-from grader.cli.remote import ProgressLines, connected, json_option, print_json, shown_time, tell
+from grader.cli.output import json_option, print_json, tell
+from grader.cli.remote import ProgressLines, connected, shown_time
 from grader.errors import GraderError, SpecError
 from grader.spec.loading import load_spec, pack_spec
 

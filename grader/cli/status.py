@@ -2,7 +2,8 @@
 
 import click
 
-from grader.cli.remote import connected, json_option, print_json, tell
+from grader.cli.output import json_option, print_json, tell
+from grader.cli.remote import connected
 from grader.report.terminal import print_table
 from grader.report.text import shortened
 
@@ -22,9 +23,7 @@ def status(as_json: bool) -> None:
         tell(f"{count} of them cannot start: no worker is running for the languages: {needs}.", err=False)
     if found.workers:
         click.echo()
-        rows = [
-            (each.name, ", ".join(each.languages), "busy" if each.busy else "idle") for each in found.workers
-        ]
+        rows = [(each.name, ", ".join(each.languages), "busy" if each.busy else "idle") for each in found.workers]
         print_table(("worker", "languages", "state"), rows)
     else:
         click.echo("No worker is running.")

@@ -5,15 +5,8 @@ from pathlib import Path
 
 import click
 
-from grader.cli.remote import (
-    ProgressLines,
-    assignment_argument,
-    connected,
-    json_option,
-    print_json,
-    shown_time,
-    tell,
-)
+from grader.cli.output import json_option, print_json, tell
+from grader.cli.remote import ProgressLines, assignment_argument, connected, shown_time
 from grader.client.api import Client
 from grader.client.messages import Receipt, SubmissionState
 from grader.errors import BellmarkError, RejectedError

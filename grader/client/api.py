@@ -56,9 +56,7 @@ class Client:
                 "body": message.model_dump_json().encode(),
                 "headers": {"Content-Type": "application/json"},
             }
-        fitting = [
-            login for login in self._logins if course is None or login.course in (course.lower(), None)
-        ]
+        fitting = [login for login in self._logins if course is None or login.course in (course.lower(), None)]
         refusals = []
         for login in (fitting[:1] if course else fitting) or self._logins[:1]:
             try:
@@ -125,9 +123,7 @@ class Client:
     def submission(self, submission_id: str) -> SubmissionState:
         return self.call(SubmissionState, "GET", route("submissions", submission_id))
 
-    def await_report(
-        self, state: SubmissionState, on_progress: Callable[[Progress], None]
-    ) -> SubmissionState:
+    def await_report(self, state: SubmissionState, on_progress: Callable[[Progress], None]) -> SubmissionState:
         return self._await(state, route("submissions", state.receipt.id), state.receipt.course, on_progress)
 
     def report_page(self, submission_id: str) -> bytes:

@@ -33,13 +33,9 @@ def checked_url(url: str) -> str:
     except ValueError as error:
         raise BellmarkError(f"{url!r} is not a server's address: {error}.") from error
     if parts.scheme not in ("http", "https") or not host or "@" in parts.netloc or parts.query:
-        raise BellmarkError(
-            "A server's address looks like https://grader.example.edu or http://127.0.0.1:8000."
-        )
+        raise BellmarkError("A server's address looks like https://grader.example.edu or http://127.0.0.1:8000.")
     if parts.scheme == "http" and not is_loopback(host):
-        raise BellmarkError(
-            f"Your token would travel to {host} unencrypted. Use the server's https:// address."
-        )
+        raise BellmarkError(f"Your token would travel to {host} unencrypted. Use the server's https:// address.")
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
@@ -141,9 +137,7 @@ def _tls() -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=authority)
     except OSError as error:
-        raise BellmarkError(
-            f"BELLMARK_CA_FILE ({authority}) is not a readable PEM certificate: {error}"
-        ) from error
+        raise BellmarkError(f"BELLMARK_CA_FILE ({authority}) is not a readable PEM certificate: {error}") from error
 
 
 def _reason(response: http.client.HTTPResponse, content: bytes) -> str:

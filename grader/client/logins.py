@@ -28,9 +28,7 @@ def current_logins() -> list[Login]:
     url = checked_url(url) if url else saved[0].url
     logins = [Login(url, token)] if token else [login for login in saved if login.url == url]
     if not logins:
-        raise BellmarkError(
-            f"You have no login for {url}. Run `bellmark login {url}`, or set BELLMARK_TOKEN."
-        )
+        raise BellmarkError(f"You have no login for {url}. Run `bellmark login {url}`, or set BELLMARK_TOKEN.")
     return logins
 
 

@@ -76,14 +76,10 @@ def find_course(session: Session, actor: Actor, name: str, least: Rank = "studen
     return course
 
 
-def find_assignment(
-    session: Session, actor: Actor, course: str, name: str, least: Rank = "student"
-) -> Assignment:
+def find_assignment(session: Session, actor: Actor, course: str, name: str, least: Rank = "student") -> Assignment:
     """An assignment that has a live spec."""
     course_id = find_course(session, actor, course, least).id
-    live = select(Assignment).where(
-        Assignment.course_id == course_id, Assignment.live_version_id.is_not(None)
-    )
+    live = select(Assignment).where(Assignment.course_id == course_id, Assignment.live_version_id.is_not(None))
     assignment = session.scalar(live.where(Assignment.name == name))
     if assignment is None:
         names = ", ".join(sorted(each.name for each in session.scalars(live))) or "none yet"
@@ -91,9 +87,7 @@ def find_assignment(
     return assignment
 
 
-def find_submission(
-    session: Session, actor: Actor, submission_id: str, least: Rank = "student"
-) -> Submission:
+def find_submission(session: Session, actor: Actor, submission_id: str, least: Rank = "student") -> Submission:
     submission = session.get(Submission, submission_id)
     if (
         submission is None

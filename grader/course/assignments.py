@@ -32,9 +32,7 @@ def stored_spec(database: Database, archive_sha256: str) -> Spec:
     return read_spec(archive)
 
 
-def upload_spec(
-    database: Database, actor: Actor, course_name: str, archive: bytes, due: str | None
-) -> VersionState:
+def upload_spec(database: Database, actor: Actor, course_name: str, archive: bytes, due: str | None) -> VersionState:
     """Queues a new version's verification. The latest version, sent again, only changes the due time."""
     with database.read() as session:
         zone = find_course(session, actor, course_name, "instructor").timezone
@@ -44,10 +42,7 @@ def upload_spec(
     with database.write() as session:
         assignment = _assignment(session, find_course(session, actor, course_name, "instructor"), spec.name)
         version = session.scalar(
-            select(SpecVersion)
-            .filter_by(assignment_id=assignment.id)
-            .order_by(SpecVersion.number.desc())
-            .limit(1)
+            select(SpecVersion).filter_by(assignment_id=assignment.id).order_by(SpecVersion.number.desc()).limit(1)
         )
         if version is None or version.digest != spec.digest or version.status in ("failed", "error"):
             version = SpecVersion(

@@ -22,9 +22,7 @@ def backup(source: Database, file: Path) -> dict[str, int]:
         raise ConflictError(f"{file} already exists. Choose another name.")
     with _explained("The backup failed"), tempfile.TemporaryDirectory(dir=file.parent) as folder:
         if not is_current(source):
-            raise BellmarkError(
-                "The database is empty or is another version's. Back it up with that version."
-            )
+            raise BellmarkError("The database is empty or is another version's. Back it up with that version.")
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)  # it holds every secret and everyone's work
         with closing(_open(draft)) as target:
@@ -54,9 +52,7 @@ def restore(file: Path, target: Database, scratch: Path) -> dict[str, int]:
         migrate(target)
         with _snapshot(source) as reader, target.write() as session:
             if session.scalar(select(Course.id).limit(1)) is not None:
-                raise ConflictError(
-                    "The database already has courses. Restore into a new folder or database."
-                )
+                raise ConflictError("The database already has courses. Restore into a new folder or database.")
             for table in reversed(Base.metadata.sorted_tables):
                 session.execute(table.delete())
             counts = _copy(reader, session.connection())

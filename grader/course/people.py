@@ -53,9 +53,7 @@ def create_course(session: Session, actor: Actor, wanted: CourseInfo) -> CourseI
     return course
 
 
-def import_roster(
-    session: Session, actor: Actor, course_name: str, roster: Sequence[RosterEntry]
-) -> list[Enrolment]:
+def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequence[RosterEntry]) -> list[Enrolment]:
     """Adds and updates members, and removes none. Those who are new to the course get a token."""
     course = find_course(session, actor, course_name, "instructor")
     lock(session, course)
@@ -68,9 +66,7 @@ def import_roster(
         if member in lines:
             raise ConflictError(f"Lines {lines[member]} and {entry.line} are both {member.roster_id}.")
         if old is not None and old.id == actor.member_id and entry.role != old.role:
-            raise ConflictError(
-                f"Line {entry.line} would make you a {entry.role}. Give it the role instructor."
-            )
+            raise ConflictError(f"Line {entry.line} would make you a {entry.role}. Give it the role instructor.")
         lines[member] = entry.line
         _update(member, entry)
         members.append(member)

@@ -46,9 +46,7 @@ def enqueue(
 ) -> Job:
     """A job with no member, such as each of a regrade's, uses the one share that its assignment has."""
     course_id, moment = version.assignment.course_id, now(session)
-    owner = (
-        f"{kind}:assignment:{version.assignment_id}" if member_id is None else f"{kind}:member:{member_id}"
-    )
+    owner = f"{kind}:assignment:{version.assignment_id}" if member_id is None else f"{kind}:member:{member_id}"
     turn = session.scalar(select(Lane.turn).filter_by(course_id=course_id, kind=kind))
     if turn is None:
         lane = insert(session, Lane).values(course_id=course_id, kind=kind, turn=0, served_at=moment)
@@ -75,9 +73,7 @@ def has_work(session: Session, languages: Collection[str]) -> bool:
     return bool(session.scalar(select(exists().where(_ready(languages, now(session))))))
 
 
-def take_next(
-    session: Session, languages: Collection[str], running: Collection[Job], moment: datetime
-) -> Job | None:
+def take_next(session: Session, languages: Collection[str], running: Collection[Job], moment: datetime) -> Job | None:
     """The fairest job that these languages can run, locked, with its lane marked as served."""
     ready = _ready(languages, moment)
     lanes = _lanes_in_order(session, running)

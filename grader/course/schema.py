@@ -28,9 +28,7 @@ def migrate(database: Database) -> None:
         try:
             command.upgrade(config, "head")
         except CommandError as error:
-            raise BellmarkError(
-                f"The database was written by a newer version of Bellmark. {error}"
-            ) from error
+            raise BellmarkError(f"The database was written by a newer version of Bellmark. {error}") from error
 
 
 def revision_of(database: Database) -> str | None:

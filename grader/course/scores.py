@@ -30,9 +30,7 @@ def scores(session: Session, actor: Actor, course: str, assignment_name: str) ->
     """For staff a row for every student, and for a student their own."""
     assignment = find_assignment(session, actor, course, assignment_name)
     only = None if actor.is_staff else actor.member_id
-    students = (
-        select(Member).filter_by(course_id=assignment.course_id, role="student").order_by(Member.roster_id)
-    )
+    students = select(Member).filter_by(course_id=assignment.course_id, role="student").order_by(Member.roster_id)
     if only is not None:
         students = students.filter_by(id=only)
     attempts = attempts_by_member(session, assignment, only)

@@ -33,9 +33,7 @@ def status(session: Session, actor: Actor) -> Status:
     queued = [(needs, count, since) for state, needs, count, since in groups if state == "queued"]
     workers, moment = live_workers(session), now(session)
     busy = {job.worker for job in running_jobs(session)}
-    latest_failed = (
-        select(Job).where(visible, failed).order_by(Job.finished_at.desc()).limit(FAILED_JOBS_SHOWN)
-    )
+    latest_failed = select(Job).where(visible, failed).order_by(Job.finished_at.desc()).limit(FAILED_JOBS_SHOWN)
     return Status(
         queued=counts["queued"],
         running=counts["running"],

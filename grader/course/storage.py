@@ -33,16 +33,12 @@ class DatabaseStore:
 
     def get(self, key: str) -> bytes | None:
         with self.database.read() as session:
-            return session.scalar(
-                select(StoredEvidence.value).filter_by(assignment_id=self.assignment_id, key=key)
-            )
+            return session.scalar(select(StoredEvidence.value).filter_by(assignment_id=self.assignment_id, key=key))
 
     def put(self, key: str, value: bytes) -> None:
         with self.database.write(durable=False) as session:
             new = insert(session, StoredEvidence)
             session.execute(
-                new.on_conflict_do_update(
-                    index_elements=["assignment_id", "key"], set_={"value": new.excluded.value}
-                ),
+                new.on_conflict_do_update(index_elements=["assignment_id", "key"], set_={"value": new.excluded.value}),
                 {"assignment_id": self.assignment_id, "key": key, "value": value},
             )

@@ -42,9 +42,7 @@ class Upload:
     practice: bool = False
 
 
-def submit(
-    database: Database, actor: Actor, course: str, assignment_name: str, upload: Upload
-) -> SubmissionState:
+def submit(database: Database, actor: Actor, course: str, assignment_name: str, upload: Upload) -> SubmissionState:
     """Returns only once the submission is on disk. The archive is read before the write begins."""
     with database.read() as session:
         live = find_assignment(session, actor, course, assignment_name).live_version
@@ -73,9 +71,7 @@ def submit(
                 arrived_at=upload.arrived_at,
             )
             session.add(submission)
-            job = enqueue(
-                session, "grade", version, needs, submission_id=submission.id, member_id=actor.member_id
-            )
+            job = enqueue(session, "grade", version, needs, submission_id=submission.id, member_id=actor.member_id)
             if rejection is not None:
                 store_report(session, job, _bare_report(submission, version, "rejected", rejection))
         elif (submission.archive_sha256, submission.practice) != (sha256, upload.practice):
@@ -126,14 +122,10 @@ def _blurred(progress: Progress) -> Progress:
     """A program can spell out a hidden instance in how long each run takes, so students get no run's end."""
     if not progress.total:
         return progress.model_copy(update={"title": ""})
-    return Progress(
-        done=STUDENT_PROGRESS_STEPS * progress.done // progress.total, total=STUDENT_PROGRESS_STEPS
-    )
+    return Progress(done=STUDENT_PROGRESS_STEPS * progress.done // progress.total, total=STUDENT_PROGRESS_STEPS)
 
 
-def _bare_report(
-    submission: Submission, version: SpecVersion, status: ReportStatus, message: str = ""
-) -> Report:
+def _bare_report(submission: Submission, version: SpecVersion, status: ReportStatus, message: str = "") -> Report:
     return Report(
         id=submission.id,
         submission=submission.name,

@@ -24,7 +24,7 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map: dict[Any, Any] = {  # noqa: RUF012
+    type_annotation_map: dict[Any, Any] = {
         datetime: Moment,
         float: Double,
         **dict.fromkeys((str, Role, VersionStatus, JobKind, JobState, Outcome), Words),

@@ -7,9 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from grader.errors import BellmarkError
 
-TYPED_TIME = re.compile(
-    r"(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[+-]\d\d(?::?\d\d)?)?)?"
-)
+TYPED_TIME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[+-]\d\d(?::?\d\d)?)?)?")
 
 
 def zone_name(typed: str) -> str:
@@ -35,8 +33,7 @@ def read_time(typed: str, zone: str) -> datetime:
         raise BellmarkError(f"There is no {typed} in {zone}: the clocks go forward over it.")
     if first.timestamp() < second.timestamp():
         raise BellmarkError(
-            f"{typed} comes twice in {zone}, as the clocks go back. "
-            f"Write {first.isoformat()} or {second.isoformat()}."
+            f"{typed} comes twice in {zone}, as the clocks go back. Write {first.isoformat()} or {second.isoformat()}."
         )
     return first.astimezone(UTC)
 

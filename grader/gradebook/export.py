@@ -68,9 +68,7 @@ def canvas_csv(rows: Sequence[GradeRow], assignment_title: str) -> Export:
     for row in rows:
         sis = ["", ""] if row.canvas_id else ["" if row.id == row.email else row.id, row.email]
         grade = "EX" if row.excused else "" if row.score is None else _number(row.score)
-        lines.append(
-            [row.name or row.id or row.email, row.canvas_id, *sis[: len(sis_header)], row.section, grade]
-        )
+        lines.append([row.name or row.id or row.email, row.canvas_id, *sis[: len(sis_header)], row.section, grade])
     warnings = _warnings(
         {
             "No Canvas id, so Canvas will match by SIS id or login": unknown,
@@ -128,9 +126,7 @@ def moodle_worksheet(rows: Sequence[GradeRow], worksheet: bytes) -> Export:
 def gradescope_results(report: Report) -> bytes:
     """Holds only what a student may read. Gradescope needs a score, so a rejected archive shows 0."""
     if report.status not in ("graded", "rejected"):
-        raise BellmarkError(
-            f"{quoted(report.submission)} has no score to export: its status is {report.status}."
-        )
+        raise BellmarkError(f"{quoted(report.submission)} has no score to export: its status is {report.status}.")
     waiting = f"{_number(report.open_points)} more points wait for a TA." if report.open_points else ""
     results = {
         "score": report.score or 0,

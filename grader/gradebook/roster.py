@@ -73,8 +73,7 @@ def read_roster(data: bytes) -> list[RosterEntry]:
             value = getattr(entry, key)
             if value and (first := lines.setdefault(value.casefold(), entry.line)) != entry.line:
                 raise TableError(
-                    f"Line {entry.line} repeats the {key} {quoted(value)} of line {first}. "
-                    "List each person once."
+                    f"Line {entry.line} repeats the {key} {quoted(value)} of line {first}. List each person once."
                 )
     return entries
 
@@ -82,9 +81,7 @@ def read_roster(data: bytes) -> list[RosterEntry]:
 def _entries(data: bytes) -> Iterator[RosterEntry]:
     if worksheet := read_worksheet(data):
         for person in worksheet.participants:
-            yield RosterEntry(
-                person.id, person.email, person.name, moodle_id=person.moodle_id, line=person.line
-            )
+            yield RosterEntry(person.id, person.email, person.name, moodle_id=person.moodle_id, line=person.line)
         return
     table = read_table(data, _COLUMNS, required=())
     found = table.columns.keys()
@@ -93,9 +90,7 @@ def _entries(data: bytes) -> Iterator[RosterEntry]:
     elif found & {"id", "email", "sis user id"}:
         yield from map(_plain_entry, table.rows)
     else:
-        raise TableError(
-            "The roster has neither an id nor an email column. Use the header id,email,name,role."
-        )
+        raise TableError("The roster has neither an id nor an email column. Use the header id,email,name,role.")
 
 
 def _plain_entry(row: Row) -> RosterEntry:
@@ -126,9 +121,7 @@ def _canvas_entries(table: Table) -> Iterator[RosterEntry]:
         if not (canvas_id or sis_id or login or row.text("section")):
             continue
         # The test student's name is translated, but its login is always a hash.
-        if not sis_id and (
-            fold(name) in ("studenttest", "teststudent") or re.fullmatch("[0-9a-f]{40}", login)
-        ):
+        if not sis_id and (fold(name) in ("studenttest", "teststudent") or re.fullmatch("[0-9a-f]{40}", login)):
             continue
         email = login if "@" in login else ""
         person_id = sis_id or (canvas_id if email else login) or canvas_id
@@ -144,9 +137,7 @@ def _checked(entry: RosterEntry) -> RosterEntry:
         return TableError(f"Line {entry.line}, column {column}: {quoted(value)} {complaint}.")
 
     if not (entry.id or entry.email):
-        raise TableError(
-            f"Line {entry.line} has neither an id nor an email address. Add one, or remove the row."
-        )
+        raise TableError(f"Line {entry.line} has neither an id nor an email address. Add one, or remove the row.")
     for column in ("id", "email", "name", "canvas_id", "moodle_id"):
         value = getattr(entry, column)
         if len(value) > MAX_FIELD_LENGTH:
@@ -154,9 +145,7 @@ def _checked(entry: RosterEntry) -> RosterEntry:
         if "\n" in value and "@" in value:
             raise error(column, value, "runs over several lines. Check its quotation marks")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", entry.id, re.I):
-        raise error(
-            "id", entry.id, "was rounded by a spreadsheet. Format the column as text and enter it again"
-        )
+        raise error("id", entry.id, "was rounded by a spreadsheet. Format the column as text and enter it again")
     address = _EMAIL.fullmatch(entry.email.lower())
     if entry.email and not address:
         raise error("email", entry.email, "is not an email address. Correct it, or leave it empty")

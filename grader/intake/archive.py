@@ -63,16 +63,13 @@ def pack(path: Path) -> bytes:
         check_archive_size(label, path.stat().st_size)
         return _read_file(path)
     except OSError as error:
-        raise RejectedError(
-            f"{quoted(str(error.filename or path))} cannot be read: {error.strerror}."
-        ) from None
+        raise RejectedError(f"{quoted(str(error.filename or path))} cannot be read: {error.strerror}.") from None
 
 
 def check_archive_size(label: str, size: int) -> None:
     if size > MAX_ARCHIVE_BYTES:
         raise RejectedError(
-            f"{label} is {size / MEGABYTE:.1f} MB, over the limit of {MAX_ARCHIVE_BYTES // MEGABYTE} MB. "
-            + _SLIM_DOWN
+            f"{label} is {size / MEGABYTE:.1f} MB, over the limit of {MAX_ARCHIVE_BYTES // MEGABYTE} MB. " + _SLIM_DOWN
         )
 
 
@@ -111,9 +108,7 @@ def _unpack(label: str, data: bytes, held: Collection[bytes]) -> tuple[dict[Part
     if not files:
         raise RejectedError(f"{label} is empty: it holds none of your files. Zip the folder with your work.")
     if ("[Content_Types].xml",) in files:
-        raise RejectedError(
-            f"{label} is an Office or MATLAB document, not a zip. Zip the folder with your work."
-        )
+        raise RejectedError(f"{label} is an Office or MATLAB document, not a zip. Zip the folder with your work.")
     return files, _empty_folders(label, files, folders)
 
 
@@ -164,9 +159,7 @@ def _empty_folders(label: str, files: Collection[Parts], folders: set[Parts]) ->
 def enclosing_folders(files: Collection[Parts], empty_folders: Collection[Parts]) -> Parts:
     places = [*(parts[:-1] for parts in files), *empty_folders]
     first, last = min(places), max(places)
-    return tuple(
-        name for name, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
-    )
+    return tuple(name for name, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False)))
 
 
 def _inner_archive(label: str, files: Collection[Parts]) -> Parts | None:

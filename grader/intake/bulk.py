@@ -136,9 +136,7 @@ def _upload(path: str, member: Member) -> _Upload | None:
         return None
     if match := _MOODLE.fullmatch(path):
         anonymous = match["name"] in _MOODLE_ANONYMOUS
-        owner = BulkEntry(
-            "moodle", "" if anonymous else match["name"], match["id"], False, anonymous, "", b""
-        )
+        owner = BulkEntry("moodle", "" if anonymous else match["name"], match["id"], False, anonymous, "", b"")
         return _Upload(owner, match["file"], member, match["plugin"] == "file", True)
     if "/" not in path and (match := _CANVAS_ANONYMOUS.fullmatch(path) or _CANVAS.fullmatch(path)):
         anonymous = match.re is _CANVAS_ANONYMOUS
@@ -178,9 +176,7 @@ def _entry(reader: ZipReader, uploads: list[_Upload], room: int) -> BulkEntry:
             check_archive_size(label, _size(uploads))
         check_contents(label, len(uploads), _size(uploads))
         if _size(uploads) > room:
-            raise RejectedError(
-                f"The download unpacks to too much to take out {label}. Hand it in by itself."
-            )
+            raise RejectedError(f"The download unpacks to too much to take out {label}. Hand it in by itself.")
         for upload in uploads:
             if upload.member.is_link:
                 raise link_error(label, upload.file)
@@ -198,9 +194,7 @@ def _as_uploaded(names: list[str]) -> list[str]:
     """Canvas renames a file that it has seen before. task-1.py beside task-2.py is the student's doing."""
     originals = [_RESUBMITTED.sub("", name) for name in names]
     uses = Counter(originals)
-    return [
-        original if uses[original] == 1 else name for name, original in zip(names, originals, strict=True)
-    ]
+    return [original if uses[original] == 1 else name for name, original in zip(names, originals, strict=True)]
 
 
 def _is_archive(name: str) -> bool:

@@ -31,9 +31,7 @@ def _matrix(sheet: Sheet, rows: int, columns: int) -> Matrix:
     expected = f"It should have {rows} rows of {columns} numbers."
     # A transposed table is let through, to get a message of its own.
     side = max(rows, columns)
-    if len(sheet.records) > side + _SPARE_ROWS or any(
-        len(r.filled) > side + _SPARE_COLUMNS for r in sheet.records
-    ):
+    if len(sheet.records) > side + _SPARE_ROWS or any(len(r.filled) > side + _SPARE_COLUMNS for r in sheet.records):
         raise TableError(f"The table is too large. {expected}")
     records = without_footers([_bare(record, sheet.delimiter) for record in sheet.records])
     numeric = [index for index, record in enumerate(records) if _holds_numbers(record, columns)]

@@ -11,9 +11,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("\u00a0\u2009\u202f\u2019'", " ")
     | {"\uff0b": "+", "\uff0c": ",", "\uff0e": ".", "\uff05": "%"}
 )
-_SHAPE = re.compile(
-    r"(?P<sign>[+-]?)(?P<digits>[\d.,][\d., ]{0,400}?)(?P<power>[eE][+-]?\d{1,4})?(?P<percent> ?%)?"
-)
+_SHAPE = re.compile(r"(?P<sign>[+-]?)(?P<digits>[\d.,][\d., ]{0,400}?)(?P<power>[eE][+-]?\d{1,4})?(?P<percent> ?%)?")
 _BY_MARK = {
     ".": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[, ]\d{3})+)(?:\.\d*)?|\.\d+"),
     ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,\d+)?|,\d+"),
@@ -42,9 +40,7 @@ def _readings(text: str) -> dict[str, float]:
         return {}
     power = int((shape["power"] or "e0")[1:]) - (2 if shape["percent"] else 0)
     return {
-        mark: float(
-            shape["sign"] + re.sub(rf"[^\d{mark}]", "", shape["digits"]).replace(",", ".") + f"e{power}"
-        )
+        mark: float(shape["sign"] + re.sub(rf"[^\d{mark}]", "", shape["digits"]).replace(",", ".") + f"e{power}")
         for mark, pattern in _BY_MARK.items()
         if pattern.fullmatch(shape["digits"])
     }
@@ -78,6 +74,4 @@ class Notation:
         if "," in text and self.marks:
             return readings["," if "," in self.marks else "."]
         low, high = sorted(readings.values(), key=abs)
-        raise ValueError(
-            f"could mean {low:g} or {high:g}. Use one decimal mark throughout, and no thousands separator"
-        )
+        raise ValueError(f"could mean {low:g} or {high:g}. Use one decimal mark throughout, and no thousands separator")

@@ -17,12 +17,8 @@ _MAX_MISSING_CELLS = 100
 _EXAMPLE_COLUMNS = 3
 
 _UNIT = re.compile(r"[(\[]\D*[)\]]|:?-+:?")
-_TRUE = (
-    "true t yes y 1 on wahr ja vrai oui verdadero si vero verdadeiro sim waar sant sand tosi prawda истина 是"
-)
-_FALSE = (
-    "false f no n 0 off falsch nein faux non falso nao onwaar nee falskt falsk usann epatosi fałsz ложь 否"
-)
+_TRUE = "true t yes y 1 on wahr ja vrai oui verdadero si vero verdadeiro sim waar sant sand tosi prawda истина 是"
+_FALSE = "false f no n 0 off falsch nein faux non falso nao onwaar nee falskt falsk usann epatosi fałsz ложь 否"
 _FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 
 
@@ -117,9 +113,7 @@ def _match(cells: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict
                 annotated.setdefault(fold(unit[1]), []).append(position)
     found = {}
     for name, words in spellings.items():
-        if matches := [
-            where[word] for where in (places, annotated) for word in words if word and word in where
-        ]:
+        if matches := [where[word] for where in (places, annotated) for word in words if word and word in where]:
             found[name] = matches[0]
     return found
 

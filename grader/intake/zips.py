@@ -69,9 +69,7 @@ class _Capped:
 
     def read(self, size: int = -1) -> bytes:
         if self.cap is not None and size > self.cap:
-            raise RejectedError(
-                f"{self._label} lists far too many files. Leave out environments, data sets and logs."
-            )
+            raise RejectedError(f"{self._label} lists far too many files. Leave out environments, data sets and logs.")
         return self._file.read(size)
 
 
@@ -150,11 +148,7 @@ def _names(infos: list[zipfile.ZipInfo]) -> Iterator[str]:
     stated = [_stated_name(info) for info in infos]
     legacy = [info.orig_filename for info, name in zip(infos, stated, strict=True) if name is None]
     sample = "\n".join(legacy[:200]).encode("cp437")
-    guess = (
-        chardet.detect(sample, include_encodings=_NAME_CODE_PAGES, no_match_encoding="cp437")
-        if legacy
-        else None
-    )
+    guess = chardet.detect(sample, include_encodings=_NAME_CODE_PAGES, no_match_encoding="cp437") if legacy else None
     code_page = (guess and guess["encoding"]) or "cp437"
     for info, name in zip(infos, stated, strict=True):
         if name is None:

@@ -221,9 +221,7 @@ def _side_by_side(page: _Page, blocks: list[list[Text]], indent: int) -> None:
             page.line(Text().join(padded), indent)
 
 
-def _table(
-    page: _Page, title: str, header: Sequence[str], rows: Iterable[Sequence[object]], indent: int
-) -> None:
+def _table(page: _Page, title: str, header: Sequence[str], rows: Iterable[Sequence[object]], indent: int) -> None:
     cells = [[page.encodable(one_line("" if c is None else str(c))) for c in row] for row in (header, *rows)]
     columns = [_padded(list(column)) for column in zip_longest(*cells, fillvalue="")]
     if title:

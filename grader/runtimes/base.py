@@ -40,6 +40,7 @@ class Call:
     driver: str = "plain"  # the guest module that makes the call and turns what it gives into arrays
     driver_options: Mapping[str, Any] = field(default_factory=dict)
     graded_functions: tuple[str, ...] = ()  # all of the spec's; top-level code that calls one is training
+    packages: tuple[str, ...] | None = None  # that Python code may import; None allows all that are installed
 
 
 class EntryError(BellmarkError):

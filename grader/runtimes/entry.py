@@ -15,9 +15,7 @@ _LOOKS_OLD = re.compile(
 )
 
 
-def choose_entry(
-    submission: Submission, candidates: Iterable[str], what: str, merit: Callable[[str], Any]
-) -> str:
+def choose_entry(submission: Submission, candidates: Iterable[str], what: str, merit: Callable[[str], Any]) -> str:
     """The best of at least one candidate. A tie between files that differ is the student's to settle."""
 
     def rank(path: str) -> tuple[bool, Any, int]:

@@ -29,6 +29,7 @@ class ServedEnvironment:
         self._budget = step_budget
         self._resets_left = 2 * step_budget
         self._max_steps = world.max_steps or step_budget + 1
+        self._forced_end = world.max_steps if world.terminates_at_cap else None
         self._n_actions = mdp.n_actions
         self._n_outcomes = mdp.next_states.shape[2]
         self._starts = _thresholds(mdp.start)
@@ -56,10 +57,10 @@ class ServedEnvironment:
             raise MisuseError(Ending.STEPS)
         pair = self._state * self._n_actions + action
         thresholds, outcomes = self._choices.get(pair) or self._load(pair)
-        index = bisect_right(thresholds, self._random())
+        self._steps_in_episode += 1
+        index = 0 if self._steps_in_episode == self._forced_end else bisect_right(thresholds, self._random())
         state, reward, terminated = outcomes[index]
         self._taken.append(pair * self._n_outcomes + index)
-        self._steps_in_episode += 1
         truncated = self._steps_in_episode >= self._max_steps and not terminated
         self._state = -1 if terminated or truncated else state
         return REPLY.pack(state, reward, terminated, truncated)
@@ -74,9 +75,7 @@ class ServedEnvironment:
     def _why_no_episode(self) -> str:
         if not self._taken:
             return "unstarted"
-        return (
-            "terminated" if self._mdp.terminal[self._mdp.next_states.flat[self._taken[-1]]] else "truncated"
-        )
+        return "terminated" if self._mdp.terminal[self._mdp.next_states.flat[self._taken[-1]]] else "truncated"
 
     def trace(self) -> Trace:
         taken = np.array(self._taken, dtype=np.int64)
@@ -87,9 +86,7 @@ class ServedEnvironment:
         first = np.isin(steps, np.array(self._first_steps, dtype=np.int64))
         steps_in_episode = steps - np.maximum.accumulate(np.where(first, steps, 0)) + 1
         truncated = (steps_in_episode >= self._max_steps) & ~terminated
-        return Trace(
-            states, actions, self._mdp.rewards.ravel()[taken], next_states, terminated, truncated, first
-        )
+        return Trace(states, actions, self._mdp.rewards.ravel()[taken], next_states, terminated, truncated, first)
 
 
 def _thresholds(probabilities: np.ndarray) -> list[float]:

@@ -112,9 +112,7 @@ def _is_delegated(own: Path) -> bool:
     """Ours to arrange: given by systemd's Delegate=yes, or a container's own. Never a login session's."""
     containers_own = own == _MOUNT and (own / "cgroup.type").exists()
     given_to_user = own.suffix == ".service" and own.stat().st_uid == os.geteuid() != 0
-    return (
-        containers_own or given_to_user or bool({"user.delegate", "trusted.delegate"} & {*os.listxattr(own)})
-    )
+    return containers_own or given_to_user or bool({"user.delegate", "trusted.delegate"} & {*os.listxattr(own)})
 
 
 def _remove_abandoned(parent: Path) -> None:

@@ -71,10 +71,7 @@ class Meter:
             return False
         # Forks share pages. The share of each is slower to read, and a process can make it unreadable.
         return limit < sum(
-            (
-                _bytes(thread / "smaps_rollup", b"Pss_Anon:", b"SwapPss:")
-                or _bytes(thread / "status", b"RssAnon:")
-            )
+            (_bytes(thread / "smaps_rollup", b"Pss_Anon:", b"SwapPss:") or _bytes(thread / "status", b"RssAnon:"))
             + _bytes(thread / "status", b"VmPTE:")
             for thread in living
         )
@@ -89,9 +86,7 @@ class Meter:
         return total
 
     def _processes(self) -> Iterator[Path]:
-        return (
-            entry for entry in _entries(self._root / "proc") if entry.name.isdigit() and entry.name != "1"
-        )
+        return (entry for entry in _entries(self._root / "proc") if entry.name.isdigit() and entry.name != "1")
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -111,8 +106,6 @@ def _queued_seconds(thread: Path) -> float:
 
 def _bytes(path: Path, *names: bytes) -> int:
     try:
-        return 1024 * sum(
-            int(line.split()[1]) for line in path.read_bytes().split(b"\n") if line.startswith(names)
-        )
+        return 1024 * sum(int(line.split()[1]) for line in path.read_bytes().split(b"\n") if line.startswith(names))
     except OSError:
         return 0

@@ -65,9 +65,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
                 interpreter = self._interpreter(program)
                 namespaces = stack.enter_context(self._namespaces(program, limits))
                 meter = Meter(namespaces.pid, self.cgroup)
-                status, to_guest, from_guest, output = self._launch(
-                    stack, interpreter, namespaces, program, limits
-                )
+                status, to_guest, from_guest, output = self._launch(stack, interpreter, namespaces, program, limits)
             except OSError as error:
                 raise GraderError(f"The sandbox could not start: {error}") from error
             first_line = status.readline().decode().strip()
@@ -95,9 +93,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         file_bytes = sum(math.ceil(len(content) / page) * page for content in program.files.values())
         if self.cgroup:
             self.cgroup.limit_memory(limits.memory_bytes + 2 * file_bytes)
-        with closing(
-            Namespaces(program.guest_folder, limits.disk_bytes + file_bytes, limits.disk_bytes)
-        ) as made:
+        with closing(Namespaces(program.guest_folder, limits.disk_bytes + file_bytes, limits.disk_bytes)) as made:
             self._running, self._aborted = made, False
             try:
                 yield made
@@ -107,11 +103,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
 
     def _interpreter(self, program: Program) -> Interpreter:
         start = program.start
-        key = (
-            ("", ())
-            if isinstance(start, Command)
-            else (program.guest_folder, (*start.preload, f".{start.module}"))
-        )
+        key = ("", ()) if isinstance(start, Command) else (program.guest_folder, (*start.preload, f".{start.module}"))
         if key in self._interpreters and not self._interpreters[key].is_alive():
             self._interpreters.pop(key).close()
         if key not in self._interpreters:

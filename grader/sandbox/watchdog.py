@@ -15,9 +15,7 @@ _STARVED_FACTOR = 20
 
 
 class Watchdog(threading.Thread):
-    def __init__(
-        self, output: int, status: int, meter: Meter, limits: Limits, kill: Callable[[], None]
-    ) -> None:
+    def __init__(self, output: int, status: int, meter: Meter, limits: Limits, kill: Callable[[], None]) -> None:
         super().__init__(daemon=True)
         self._output, self._status = output, status
         self._meter, self._limits, self._kill = meter, limits, kill

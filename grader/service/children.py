@@ -19,9 +19,7 @@ def private_redis(settings: Settings) -> list[Child]:
         return []
     program = shutil.which("redis-server")
     if program is None:
-        raise BellmarkError(
-            "redis-server is missing. Run `sudo apt install redis-server`, or set BELLMARK_BROKER_URL."
-        )
+        raise BellmarkError("redis-server is missing. Run `sudo apt install redis-server`, or set BELLMARK_BROKER_URL.")
     options = ["--port", "0", "--unixsocket", REDIS_SOCKET, "--unixsocketperm", "600"]
     options += ["--save", "", "--appendonly", "no", "--logfile", "redis.log", "--loglevel", "warning"]
     return [Child("redis", [program, *options], settings.data, signal.SIGKILL)]

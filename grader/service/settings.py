@@ -40,9 +40,7 @@ class Settings:
         if self.own_broker:
             return self.own_broker
         if not self.data.is_dir():
-            raise BellmarkError(
-                f"Set BELLMARK_BROKER_URL, or give the --data of a service: {self.data} is none."
-            )
+            raise BellmarkError(f"Set BELLMARK_BROKER_URL, or give the --data of a service: {self.data} is none.")
         # A socket's path is limited to 107 bytes, and the folder's may be longer.
         return f"redis+socket:///proc/self/fd/{os.open(self.data, os.O_PATH)}/{REDIS_SOCKET}"
 

@@ -51,12 +51,8 @@ def align(left: OwnCode, right: OwnCode) -> Alignment:
                 left.place(here.start, size),
                 right.place(there.start, size),
             )
-            matches.append(
-                Match(left_path=path, left_lines=lines, right_path=other_path, right_lines=other_lines)
-            )
-    return Alignment(
-        _bridged(matches), int((left.tokens & ~left_free).sum()), int((right.tokens & ~right_free).sum())
-    )
+            matches.append(Match(left_path=path, left_lines=lines, right_path=other_path, right_lines=other_lines))
+    return Alignment(_bridged(matches), int((left.tokens & ~left_free).sum()), int((right.tokens & ~right_free).sum()))
 
 
 def _runs(left: Hashes, right: Hashes) -> list[tuple[int, int, int]]:

@@ -68,9 +68,7 @@ def covered(starts: Flags) -> Flags:
 
 def _sources(submission: Submission) -> Iterator[tuple[str, str, Language]]:
     sources = [
-        (path, source_text(submission, path), language)
-        for path in submission.files
-        if (language := language_of(path))
+        (path, source_text(submission, path), language) for path in submission.files if (language := language_of(path))
     ]
     room = MOST_CHARACTERS
     for path, text, language in sorted(sources, key=lambda source: (len(source[1]), source[0])):

@@ -26,9 +26,7 @@ class Endings:
         """Runs until it is cancelled, through any outage of Redis."""
         while True:
             with suppress(redis.RedisError, OSError):
-                client = redis.asyncio.Redis.from_url(
-                    redis_url(broker_url), health_check_interval=10, **TIMEOUTS
-                )
+                client = redis.asyncio.Redis.from_url(redis_url(broker_url), health_check_interval=10, **TIMEOUTS)
                 async with client, client.pubsub(ignore_subscribe_messages=True) as channel:
                     await channel.subscribe(ENDED_CHANNEL)
                     while True:

@@ -45,9 +45,7 @@ class Limiter:
         if self._windows.test(limit, what, str(who), cost=cost):
             self._windows.hit(limit, what, str(who), cost=cost)
             return
-        wait = max(
-            1, math.ceil(self._windows.get_window_stats(limit, what, str(who)).reset_time - time.time())
-        )
+        wait = max(1, math.ceil(self._windows.get_window_stats(limit, what, str(who)).reset_time - time.time()))
         raise HTTPException(429, f"Too many {what}. Wait {wait} s.", {"Retry-After": str(wait)})
 
 

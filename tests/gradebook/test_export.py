@@ -74,9 +74,7 @@ GERMAN = (
 
 
 def worksheet(header=ENGLISH, mark="."):
-    line = (
-        'Participant 7{0},Student {0},Student-{0}@example.edu,Sent,"3{1}00","10{1}00",Yes,"1 May, 9:00",-,old'
-    )
+    line = 'Participant 7{0},Student {0},Student-{0}@example.edu,Sent,"3{1}00","10{1}00",Yes,"1 May, 9:00",-,old'
     return "\n".join([header, *(line.format(n, mark) for n in range(1, 6))]).encode("utf-8-sig")
 
 

@@ -21,8 +21,7 @@ CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Role (12),Email (13),Cu
         ("Student ID\n007", RosterEntry("007", "", line=2)),
         (f"id,email\n17.0,One <{EMAIL}>", RosterEntry("17", EMAIL, line=2)),
         (
-            f"Class list\n\nID;Email;Name;Role\n007;{EMAIL};Élève Un;Teaching Assistant\n"
-            ";;;\n1 person listed",
+            f"Class list\n\nID;Email;Name;Role\n007;{EMAIL};Élève Un;Teaching Assistant\n;;;\n1 person listed",
             RosterEntry("007", EMAIL, "Élève Un", "ta", line=4),
         ),
         (
@@ -34,8 +33,7 @@ CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Role (12),Email (13),Cu
             RosterEntry(EMAIL, EMAIL, "Student One", section="B", line=2),
         ),
         (
-            "Identifier,Full name,Email address,Status,Grade,Maximum Grade\n"
-            f"Participant 9,One,{EMAIL},-,,100.00",
+            f"Identifier,Full name,Email address,Status,Grade,Maximum Grade\nParticipant 9,One,{EMAIL},-,,100.00",
             RosterEntry(EMAIL, EMAIL, "One", moodle_id="9", line=2),
         ),
         (

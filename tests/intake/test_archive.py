@@ -107,9 +107,7 @@ def test_an_environment_made_in_the_project_folder_spares_the_project():
 
 
 def test_empty_folders_are_kept():
-    submission = read_archive(
-        "a.zip", zipped({"A1/src/a.m": b"1", "A1/figures/": b"", "A1/out/.DS_Store": b"1"})
-    )
+    submission = read_archive("a.zip", zipped({"A1/src/a.m": b"1", "A1/figures/": b"", "A1/out/.DS_Store": b"1"}))
     assert (list(submission.files), submission.empty_folders) == (["src/a.m"], ("figures", "out"))
 
 
@@ -195,9 +193,7 @@ def test_a_large_archive_and_a_huge_directory_are_refused():
         read_archive("a.zip", bytes(archive.MAX_ARCHIVE_BYTES + 1))
     size = archive.MAX_DIRECTORY_BYTES + 1
     with pytest.raises(RejectedError, match="far too many files"):
-        read_archive(
-            "a.zip", b"PK" + bytes(size) + struct.pack("<4s4H2IH", b"PK\x05\x06", 0, 0, 1, 1, size, 2, 0)
-        )
+        read_archive("a.zip", b"PK" + bytes(size) + struct.pack("<4s4H2IH", b"PK\x05\x06", 0, 0, 1, 1, size, 2, 0))
 
 
 def test_an_understated_size_is_never_unpacked():
@@ -221,9 +217,7 @@ SEEDS = [
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(
     st.sampled_from(SEEDS),
-    st.lists(
-        st.tuples(st.integers(0, 999), st.integers(0, 4), st.binary(max_size=4)), min_size=1, max_size=4
-    ),
+    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 4), st.binary(max_size=4)), min_size=1, max_size=4),
     st.booleans(),
 )
 def test_mutated_zips_are_read_or_rejected(seed, edits, keep_length):
@@ -283,7 +277,5 @@ def test_pack_takes_a_file_as_it_is_up_to_the_limit(tmp_path):
 
 def test_a_students_client_can_import_these_packages():
     modules = "grader.intake.bulk, grader.intake.tables, grader.gradebook.roster, grader.gradebook.export"
-    script = (
-        f"import sys, {modules}; print(*sorted({{'numpy', 'sqlalchemy', 'resource'}} & set(sys.modules)))"
-    )
+    script = f"import sys, {modules}; print(*sorted({{'numpy', 'sqlalchemy', 'resource'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

@@ -59,9 +59,7 @@ def test_moodle_from_a_path(tmp_path):
     assert (anonymous.anonymous, anonymous.read().files) == (True, CODE)
 
 
-@pytest.mark.parametrize(
-    "name", ["Student One_7_assignsubmission_file/solution.py", "studentone_7_9001_solution.py"]
-)
+@pytest.mark.parametrize("name", ["Student One_7_assignsubmission_file/solution.py", "studentone_7_9001_solution.py"])
 def test_a_class_of_one(name):
     assert split({name: CODE["solution.py"]})["7"].read().files == CODE
 

@@ -175,9 +175,7 @@ PIECES = [*',;\t "\n#[]-.01', "\n", ",", "id", "alpha", "nan", "sep=", "Total", 
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)
-@given(
-    st.binary(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=25).map(lambda p: "".join(p).encode())
-)
+@given(st.binary(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=25).map(lambda p: "".join(p).encode()))
 def test_any_bytes_give_a_result_or_a_table_error(data):
     for reader in (read, read_cells, lambda data: read_matrix(data, (2, 2)).values):
         try:

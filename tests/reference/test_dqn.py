@@ -18,7 +18,5 @@ def test_dqn_learns_the_five_by_five_grid(replay, steps):
 
 
 def test_the_seed_decides_the_run():
-    first, again, other = (
-        dqn.train_dqn(GRID_DQN.world(), 30, 0.7, seed, replay=True).q for seed in (1, 1, 2)
-    )
+    first, again, other = (dqn.train_dqn(GRID_DQN.world(), 30, 0.7, seed, replay=True).q for seed in (1, 1, 2))
     assert np.array_equal(first, again) and not np.array_equal(first, other)

@@ -138,9 +138,7 @@ def test_cliff():
 )
 def test_stochastic(solve, start, wind, p, at_09, at_1):
     mdp = stochastic(start, wind, p).world().mdp
-    assert [mdp.start @ solve(mdp, gamma).values for gamma in (0.9, 1)] == pytest.approx(
-        [at_09, at_1], abs=1e-6
-    )
+    assert [mdp.start @ solve(mdp, gamma).values for gamma in (0.9, 1)] == pytest.approx([at_09, at_1], abs=1e-6)
 
 
 def test_planning_loads_no_heavy_library():

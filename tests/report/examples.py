@@ -59,9 +59,7 @@ TABLE = TablePicture(
     header=("Schedule", "gamma 0.5", "gamma 0.9"),
     rows=[("1/k", "0", "0"), ("100/(100+k)", "0", "10"), ("(1+5 log k)/k", "0", "9")],
 )
-PIXEL = Image(
-    png_base64="iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
-)
+PIXEL = Image(png_base64="iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==")
 SKETCH = Sketch(
     title="Optimal policy, total reward 10981",
     y_down=True,
@@ -80,9 +78,7 @@ SKETCH = Sketch(
 
 
 def check(name, status, score, max_score, message, **rest):
-    return CheckResult(
-        id=name, kind="path", status=status, score=score, max_score=max_score, message=message, **rest
-    )
+    return CheckResult(id=name, kind="path", status=status, score=score, max_score=max_score, message=message, **rest)
 
 
 def graded(*checks, **rest):

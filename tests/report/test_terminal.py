@@ -105,9 +105,7 @@ def test_a_right_report_is_one_line_a_check():
 
 def test_identical_text_is_said_once():
     findings = [
-        Finding(
-            subject=f"m{n}", status="failed", message="Too short.", found=f"{n // 3} steps", hint="Go on."
-        )
+        Finding(subject=f"m{n}", status="failed", message="Too short.", found=f"{n // 3} steps", hint="Go on.")
         for n in range(4)
     ]
     text = printed(print_report, graded(check("a", "failed", 0, 5, "No.", hint="Go on.", findings=findings)))
@@ -138,9 +136,7 @@ def test_grids_stand_side_by_side_where_they_fit():
 
 def test_exhibits_name_what_text_cannot_show():
     large = GridPicture(title="Large", rows=["." * 100] * 100)
-    text = printed(
-        print_exhibits, [Exhibit(title="Truth", facts=[("V", "-13")], pictures=[TABLE, HEAT, large])]
-    )
+    text = printed(print_exhibits, [Exhibit(title="Truth", facts=[("V", "-13")], pictures=[TABLE, HEAT, large])])
     assert "V  -13" in text
     assert "100/(100+k)" in text
     assert f"{HEAT.title}; Large" in text

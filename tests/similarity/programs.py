@@ -25,9 +25,7 @@ def program(seed, functions=3):
         head = rng.choice(["", "", f"if {value(1)}:", f"while {value(1)}:", f"for f in {value(0)}:"])
         return f"    {head} {rng.choice('abcdef')} = {value(2)}\n".replace("     ", "    ")
 
-    return "".join(
-        f"def step{n}(a, b, c, d, e):\n" + "".join(statement() for _ in range(6)) for n in range(functions)
-    )
+    return "".join(f"def step{n}(a, b, c, d, e):\n" + "".join(statement() for _ in range(6)) for n in range(functions))
 
 
 def disguised(text):

@@ -75,9 +75,7 @@ def _image(axes: Axes, stroke: Stroke) -> Floats:
     values = matrix([row[:: width // IMAGE_COLUMNS + 1] for row in stroke.values])
     (left, right), (top, bottom) = _edges(stroke.x, width), _edges(stroke.y, len(stroke.values))
     low, high = span([values], 0)
-    axes.imshow(
-        values, extent=(left, right, bottom, top), vmin=low, vmax=high, aspect="auto", interpolation="none"
-    )
+    axes.imshow(values, extent=(left, right, bottom, top), vmin=low, vmax=high, aspect="auto", interpolation="none")
     return np.array([(left, top), (right, bottom)])
 
 
@@ -91,9 +89,7 @@ def _outlines(axes: Axes, polygons: list[Stroke], lines: list[Stroke], step: int
     areas, paths = ([columns(s.x, s.y, step=step) for s in strokes] for strokes in (polygons, lines))
     fills = [stroke.colour or "#dfe3e8" for stroke in polygons]
     axes.add_collection(PolyCollection(areas, facecolors=fills, edgecolors=MUTED, linewidths=0.4), False)
-    axes.add_collection(
-        LineCollection(paths, colors=[s.colour or BLUE for s in lines], linewidths=1.2), False
-    )
+    axes.add_collection(LineCollection(paths, colors=[s.colour or BLUE for s in lines], linewidths=1.2), False)
     return areas + paths
 
 
@@ -129,7 +125,5 @@ def _text(axes: Axes, stroke: Stroke) -> Floats:
     place = columns(stroke.x[:1], stroke.y[:1])
     for x, y in place:
         colour = stroke.colour or INK
-        axes.text(
-            x, y, label(stroke.text, 60), color=colour, size=7.5, ha="center", va="center", clip_on=True
-        )
+        axes.text(x, y, label(stroke.text, 60), color=colour, size=7.5, ha="center", va="center", clip_on=True)
     return place

@@ -22,9 +22,7 @@ _USUAL_STEM = "solution"
 _LIBRARIES = ("numpy", "scipy", "gymnasium", "matplotlib", "pypdf", "torch")
 _DEFINITION = re.compile(r"^(?:def|class) .*\n(?:(?:[ \t#)].*)?\n)*", re.MULTILINE)
 _PLOTTING = re.compile(r"\b(?:plt|pyplot|matplotlib|pylab)\b")
-_IMPORTS_TORCH = re.compile(
-    r"^[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE
-)
+_IMPORTS_TORCH = re.compile(r"^[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE)
 
 
 class PythonRuntime:
@@ -92,8 +90,12 @@ def uses_torch(submission: Submission) -> bool:
 
 
 @cache
+def missing_packages(packages: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in packages if importlib.util.find_spec(name) is None)
+
+
 def has_torch() -> bool:
-    return importlib.util.find_spec("torch") is not None
+    return not missing_packages(("torch",))
 
 
 @cache

@@ -81,9 +81,7 @@ def _confined(
     limits = order["limits"]
     if order["argv"] is None:
         # What was preloaded is not the program's to pay for.
-        limits[resource.RLIMIT_DATA] += (
-            int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-        )
+        limits[resource.RLIMIT_DATA] += int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
     nothing = os.open(os.devnull, os.O_RDONLY)
     confine.set_limits(limits)
     confine.install_filter(order["filter"])

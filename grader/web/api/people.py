@@ -28,9 +28,7 @@ def create_course(service: TheService, actor: TheActor, course: CourseInfo) -> C
 
 
 @router.post("/courses/{course}/roster")
-async def import_roster(
-    request: Request, service: TheService, actor: TheActor, course: str
-) -> list[Enrolment]:
+async def import_roster(request: Request, service: TheService, actor: TheActor, course: str) -> list[Enrolment]:
     def store(content: bytes, _arrived_at: datetime) -> list[Enrolment]:
         with service.database.read() as session:
             access.find_course(session, actor, course, "instructor")

@@ -32,9 +32,7 @@ async def upload_spec(
 
 
 @router.get("/spec-versions/{version_id}")
-async def spec_version(
-    service: TheService, actor: TheActor, version_id: VersionId, wait: Wait = 0
-) -> VersionState:
+async def spec_version(service: TheService, actor: TheActor, version_id: VersionId, wait: Wait = 0) -> VersionState:
     def read() -> VersionState:
         with service.database.read() as session:
             return assignments.version_state(session, assignments.find_version(session, actor, version_id))

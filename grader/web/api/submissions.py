@@ -50,9 +50,7 @@ async def submit(
 
 
 @router.get("/submissions/{submission_id}")
-async def submission(
-    service: TheService, actor: TheActor, submission_id: str, wait: Wait = 0
-) -> SubmissionState:
+async def submission(service: TheService, actor: TheActor, submission_id: str, wait: Wait = 0) -> SubmissionState:
     return await service.endings.wait(submission_id, wait, lambda: _state(service, actor, submission_id))
 
 
@@ -70,6 +68,4 @@ def list_scores(service: TheService, actor: TheActor, course: str, assignment: s
 
 def _state(service: Service, actor: Actor, submission_id: str) -> SubmissionState:
     with service.database.read() as session:
-        return submissions.submission_state(
-            session, actor, access.find_submission(session, actor, submission_id)
-        )
+        return submissions.submission_state(session, actor, access.find_submission(session, actor, submission_id))

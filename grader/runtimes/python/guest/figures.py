@@ -38,9 +38,7 @@ def render(drawn: deque[Any]) -> list[dict[str, str]]:
     for figure in list(drawn):
         with contextlib.suppress(Exception):  # a figure that cannot be drawn takes nothing from the result
             png = io.BytesIO()
-            figure.canvas.print_figure(
-                png, format="png", dpi=_LONGER_SIDE_PIXELS / max(figure.get_size_inches())
-            )
+            figure.canvas.print_figure(png, format="png", dpi=_LONGER_SIDE_PIXELS / max(figure.get_size_inches()))
             if figure.axes:
                 images.append({"kind": "image", "png_base64": base64.b64encode(png.getvalue()).decode()})
     return images

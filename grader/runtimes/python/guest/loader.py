@@ -52,9 +52,7 @@ class Loader:
         self._execute(needed_for([name], self._entry_statements), module)
         function = vars(module).get(name)
         if not callable(function):
-            raise self._failures.get(name) or ContractError(
-                f"{name}() is not defined at the top level of {entry}."
-            )
+            raise self._failures.get(name) or ContractError(f"{name}() is not defined at the top level of {entry}.")
         return function  # type: ignore[no-any-return]
 
     def root_cause(self, error: BaseException) -> BaseException:
@@ -113,11 +111,7 @@ class Loader:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
-        if (
-            spec is None
-            or not (spec.origin or "").startswith(self.root + "/")
-            or not str(spec.origin).endswith(".py")
-        ):
+        if spec is None or not (spec.origin or "").startswith(self.root + "/") or not str(spec.origin).endswith(".py"):
             return None
         spec.loader = self  # type: ignore[assignment]
         return spec

@@ -17,7 +17,5 @@ def main(request: dict[str, Any]) -> None:
     except Exception as error:
         wire.send("finished", **describe_failure(error, root="none"))
         return
-    numeric = {
-        name: v for name, v in variables.items() if isinstance(v, np.ndarray) and v.dtype.kind in "biuf"
-    }
+    numeric = {name: v for name, v in variables.items() if isinstance(v, np.ndarray) and v.dtype.kind in "biuf"}
     wire.send_result(wire.Result(numeric))

@@ -36,9 +36,7 @@ class Statement:
         return isinstance(self.node, _ASSIGNMENTS) and not self.names.calls
 
 
-def statements_of(
-    nodes: Iterable[ast.stmt], filename: str, in_main_block: bool = False
-) -> Iterator[Statement]:
+def statements_of(nodes: Iterable[ast.stmt], filename: str, in_main_block: bool = False) -> Iterator[Statement]:
     for node in nodes:
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             yield from statements_of(node.body, filename, in_main_block=True)

@@ -10,9 +10,7 @@ from ..failures import ContractError
 from ..wire import Result
 
 
-def call(
-    function: Callable[..., Any], name: str, arguments: dict[str, Any], options: dict[str, Any]
-) -> Result:
+def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], options: dict[str, Any]) -> Result:
     """`options["instead"]` maps a parameter to the name and value of one that the function may take in its place."""
     parameters = inspect.signature(function).parameters
     notes = {}

@@ -1,0 +1,134 @@
+"""A learner's actions follow epsilon-greedy or softmax, on a frozen table and on its own changing one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from grader.checks.support.base import RunCheck
+from grader.checks.support.choices import choices_in, choices_on_initial_table
+from grader.checks.support.exploration_diagnosis import BUGS, fits, name_bug, rule_in_words
+from grader.checks.support.probes import Kind, probe
+from grader.checks.support.rule_diagnosis import diagnose, explain
+from grader.checks.support.training import Training, train
+from grader.checks.support.verdict import UnusableError, Verdict, failed, hidden_then_practice, passed
+from grader.declaration import FieldError
+from grader.runs.base import RunDeclaration
+from grader.runs.case import Case
+from grader.runs.learner import LearnerRun, Strategy
+from grader.worlds.base import WorldDeclaration
+from reference.choices import Choices, evidence_against, right_behaviours
+from reference.statistics import rejects
+
+_LEAST_CHOICES = 200
+
+
+class ExplorationCheck(RunCheck):
+    run_kinds: ClassVar = (LearnerRun,)
+    statistical: ClassVar = True
+
+    kind: Literal["exploration"]
+    strategy: Strategy = "epsilon_greedy"
+
+    def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
+        super().validate_within(runs, worlds)
+        run = runs[self.run]
+        if isinstance(run, LearnerRun) and self.strategy not in run.strategies:
+            raise FieldError(f"To check softmax, give the run {self.run} `softmax: argument`.", "strategy")
+
+    def judge(self, case: Case) -> Verdict:
+        return hidden_then_practice(case, lambda hidden: self._on_fresh_seeds(case, hidden))
+
+    def _on_fresh_seeds(self, case: Case, hidden: bool) -> Verdict:
+        """Each round keeps to the error budget by itself, since code with a seed of its own repeats its luck."""
+        verdict = _Round(case, self, hidden, 0).verdict()
+        if verdict.status == "passed" or verdict.cause:
+            return verdict
+        again = _Round(case, self, hidden, 1).verdict()
+        return verdict if again.status != "passed" and verdict.bug else again
+
+
+class _Round:
+    """One set of probes."""
+
+    def __init__(self, case: Case, check: ExplorationCheck, hidden: bool, attempt: int) -> None:
+        self._case, self._check, self._hidden, self._attempt = case, check, hidden, attempt
+        self._function = case.truth.runs[check.run].function
+        self._diagnosis = diagnose(case, check.run, check.strategy, hidden)
+        self._is_softmax = self._train("learning").task.rates.temperature is not None
+        self._right = right_behaviours(self._is_softmax)
+
+    def verdict(self) -> Verdict:
+        small, learning = self._choices("frozen"), self._choices("learning")
+        try:
+            large = self._choices("frozen, large")
+        except UnusableError:
+            if self._overflows(small):
+                return self._failure("softmax-overflow", small)
+            raise
+        samples = small + large + learning
+        if samples and self._accepts(samples):
+            strategy = "softmax" if self._is_softmax else "epsilon-greedy"
+            return passed(f"The actions of {self._function}() follow {strategy}.")
+        if bug := samples and self._name(small, large, learning):
+            return self._failure(bug, samples)
+        # With a wrong update the table cannot be followed, or the same slip spoils the actions too.
+        return replace(self._failure(None, samples), cause=None if self._diagnosis.right else f"{self._function}: rule")
+
+    def _train(self, kind: Kind) -> Training:
+        check = self._check
+        task = probe(self._case.truth, check.run, kind, check.strategy, self._hidden, self._attempt)
+        return train(self._case, check.run, task)
+
+    def _choices(self, kind: Kind) -> list[Choices]:
+        """Empty where the learner's table cannot be followed."""
+        training = self._train(kind)
+        if kind != "learning" and not training.mismatches(training.task.initial_q).any():
+            choices = choices_on_initial_table(training)
+        elif history := explain(training, self._diagnosis):
+            choices = choices_in(training, history)
+        else:
+            return []
+        return [choices] if len(choices) >= _LEAST_CHOICES else []
+
+    def _accepts(self, samples: list[Choices]) -> bool:
+        return not rejects(evidence_against(self._right, samples), self._case.error)
+
+    def _overflows(self, small: list[Choices]) -> bool:
+        """The same probe goes well once its values are small."""
+        if not (self._is_softmax and small and fits(self._right, small)):
+            return False
+        scaled_down = self._choices("frozen, large scaled down")
+        return bool(scaled_down) and fits(self._right, scaled_down)
+
+    def _name(self, small: list[Choices], large: list[Choices], learning: list[Choices]) -> str | None:
+        if small and large and self._accepts(small + large):
+            stale = choices_on_initial_table(self._train("learning"))
+            return "acts-on-initial-table" if fits(self._right, [stale]) else None
+        if large and not self._accepts(large) and self._overflows(small):
+            return "softmax-overflow"
+        return name_bug(small + large)
+
+    def _failure(self, bug: str | None, samples: list[Choices]) -> Verdict:
+        strategy = "softmax" if self._is_softmax else "epsilon-greedy"
+        what, hint = BUGS[bug] if bug else (f"does not choose its actions by {strategy}", "{rule}")
+        verdict = failed(f"{self._function}() {what}.", hint.format(rule=rule_in_words(self._is_softmax)), bug)
+        if not samples or bug == "softmax-overflow":
+            return verdict
+        worst = max(samples, key=lambda choices: evidence_against(self._right, [choices]))
+        setting = f"temperature {worst.temperature:g}" if self._is_softmax else f"epsilon {worst.epsilon:g}"
+        shares = " or ".join(_shares(worst, behaviour(worst)) for behaviour in self._right)
+        taken = np.eye(worst.rows.shape[1])[worst.actions]
+        halves = [worst.explored[(worst.progress >= 0.5) == late] for late in (False, True)]
+        return replace(
+            verdict,
+            expected=f"at {setting}, from the best action to the worst: {shares}",
+            found=f"in {len(worst):,} steps: {_shares(worst, taken)}. Not the best: "
+            + ", then ".join(f"{half.sum():,} of {len(half):,}" for half in halves),
+        )
+
+
+def _shares(choices: Choices, chances: np.ndarray) -> str:
+    ranks = range(choices.rows.shape[1])
+    return "/".join(f"{100 * (chances * (choices.ranks == rank)).sum() / len(choices):.0f}" for rank in ranks) + "%"

@@ -1,0 +1,95 @@
+"""The files and functions that the handout asks for are there."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import Field
+
+from grader.checks.support.base import Check
+from grader.checks.support.finding_files import files_named, matches
+from grader.checks.support.verdict import Verdict, failed, missing_entry, passed
+from grader.declaration import Declaration, Words
+from grader.runs.case import Case
+from grader.runtimes.base import EntryError
+
+
+class Wanted(Declaration):
+    what: str = Field(description="As a student is told of it, such as 'a readme'.")
+    named: Words = Field(description="Shell patterns, in any letter case. One with a slash is for the whole path.")
+    but_not: Words = ()
+    count: int = Field(1, ge=1)
+    mentions: Words = Field((), description="Its name or its text has one of these.")
+    lists_code: bool = Field(False, description="Its text names a file that holds a graded function.")
+    only_if: Words = Field((), description="Asked for only if some file matches these, as a rule on names is.")
+
+    def judge(self, case: Case) -> Verdict | None:
+        submission = case.submission
+        if self.only_if and not files_named(submission, self.only_if):
+            return None
+        left_out = set(files_named(submission, self.but_not))
+        paths = [path for path in files_named(submission, self.named) if path not in left_out]
+        if self.mentions:
+            paths = [path for path in paths if _mentions(case, path, self.mentions)]
+        if len(paths) < self.count:
+            expected = f"{self.count} named {' or '.join(self.named)}"
+            expected += f", mentioning {' or '.join(self.mentions)}" if self.mentions else ""
+            verdict = failed(f"Missing: {self.what}.", f"Add {self.what}.", "missing-file", expected=expected)
+            return replace(verdict, found=", ".join(paths) or "none", cause=f"{self.named[0]}: missing")
+        stems = [PurePosixPath(path).stem for path in case.entries.paths]
+        if self.lists_code and stems and not any(_mentions(case, path, stems) for path in paths):
+            hint = "List the important files there, by name."
+            return failed(f"{paths[0]} does not list your code.", hint, expected=f"a mention of {stems[0]}")
+        return passed(f"Found {self.what}.")
+
+
+class FilesCheck(Check):
+    kind: Literal["files"]
+    functions: bool = Field(True, description="Asks for the function of every run that is not optional.")
+    folder: Words = Field((), description="Patterns for the name of a folder that must enclose everything.")
+    folder_rule: str = Field("as the handout says", description="How the folder is to be named, in words.")
+    require: tuple[Wanted, ...] = ()
+
+    def judge(self, case: Case) -> Verdict:
+        verdicts = self._on_functions(case) if self.functions else {}
+        if self.folder:
+            verdicts["the folder"] = self._on_folder(case)
+        verdicts |= {wanted.what: verdict for wanted in self.require if (verdict := wanted.judge(case))}
+        faults = {subject: verdict for subject, verdict in verdicts.items() if verdict.status != "passed"}
+        if not faults:
+            return passed(" ".join(verdict.message for verdict in verdicts.values()) or "Nothing is missing.")
+        for verdict in faults.values():
+            if verdict.cause:
+                case.reported.setdefault(verdict.cause, self.id)
+        return replace(
+            next(iter(faults.values())),
+            credit=1 - len(faults) / len(verdicts),
+            message=" ".join(dict.fromkeys(verdict.message for verdict in faults.values())),
+            cause=None,
+            findings=tuple(verdict.finding(subject) for subject, verdict in faults.items()),
+        )
+
+    def _on_functions(self, case: Case) -> dict[str, Verdict]:
+        return {
+            f"{run.function}()": missing_entry(entry) if isinstance(entry, EntryError) else passed(f"Found {entry}.")
+            for name, run in case.truth.runs.items()
+            if not run.optional and (entry := case.entries.by_run[name])
+        }
+
+    def _on_folder(self, case: Case) -> Verdict:
+        folders = case.submission.enclosing_folders
+        if any(matches(folder, self.folder) for folder in folders):
+            return passed("The folder is named correctly.")
+        return failed(
+            f"The zip must hold one folder, named {self.folder_rule}.",
+            "Put everything in that folder, and zip the folder.",
+            "folder-name",
+            expected=f"a folder named {self.folder_rule}",
+            found=f"the folder {folders[-1]}" if folders else "no single enclosing folder",
+        )
+
+
+def _mentions(case: Case, path: str, words: list[str] | tuple[str, ...]) -> bool:
+    # Notepad's UTF-16 puts a zero byte beside each letter.
+    text = f"{path}\n{case.submission.text(path)}".replace("\0", "").lower()
+    return any(word.lower() in text for word in words)

@@ -1,0 +1,111 @@
+"""The student's tuned settings, scored by the reference learner over many seeds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from grader.checks.support.base import RunCheck
+from grader.checks.support.finding_files import required_file
+from grader.checks.support.tuning import (
+    Configuration,
+    Tuning,
+    configurations_of,
+    reaches,
+    read_tunings,
+    typical_return,
+)
+from grader.checks.support.verdict import Verdict, failed, passed
+from grader.declaration import FieldError
+from grader.intake.tables import TableError
+from grader.report.pictures import Exhibit, TablePicture
+from grader.runs.base import RunDeclaration
+from grader.runs.case import Case
+from grader.runs.learner import LearnerRun
+from grader.runs.truth import Truth
+from grader.worlds.base import WorldDeclaration
+
+
+class HyperparametersCheck(RunCheck):
+    run_kinds: ClassVar = (LearnerRun,)
+    statistical: ClassVar = True
+
+    kind: Literal["hyperparameters"]
+    file: str = "hyperparameters.csv"
+    episodes: int = Field(5000, ge=10, le=200_000)
+    tuned: str | None = Field(None, description="The spec's own table, which sets the bar. Else the optimum does.")
+    margin: float = Field(gt=0, description="How far below that the greedy policy's expected return may be.")
+
+    def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
+        super().validate_within(runs, worlds)
+        if len(runs[self.run].world) != 1:
+            raise FieldError("Settings are tuned for one world, so the run must have only one.", "run")
+
+    def named_files(self) -> tuple[str, ...]:
+        return (self.tuned,) if self.tuned else ()
+
+    def judge(self, case: Case) -> Verdict:
+        run, configurations = self.declared(case.truth, LearnerRun), configurations_of(case.truth, self.run)
+        try:
+            tunings = read_tunings(required_file(case.submission, self.file), run, configurations)
+        except TableError as error:
+            hint = "Lay it out as the handout shows."
+            return failed(
+                f"{self.file} cannot be read. {error}",
+                hint,
+                "unreadable-table",
+                cause=f"{self.file}: {error}",
+            )
+        faults = []
+        for configuration in configurations:
+            tuning, bar = tunings[configuration], self._bar(case.truth, configuration)
+            if isinstance(tuning, str):
+                faults.append((configuration.label, f"{bar:.1f}", tuning))
+            elif not reaches(case.truth, configuration, tuning, self.episodes, bar, case.error / len(configurations)):
+                typical = typical_return(case.truth, configuration, tuning, self.episodes)
+                faults.append((configuration.label, f"{bar:.1f}", f"{typical:.1f}"))
+        if not faults:
+            return passed(
+                f"The settings for {run.function}() reach the bar in all {len(configurations)} configurations."
+            )
+        verdict = failed(
+            f"The settings for {run.function}() miss the bar, or are not usable, in {len(faults)} of "
+            f"{len(configurations)} configurations.",
+            "Compare settings by the greedy policy's mean undiscounted return, over several seeds each.",
+        )
+        table = TablePicture(
+            title="Configurations that fall short",
+            header=("configuration", "bar", "yours"),
+            rows=tuple(faults),
+        )
+        return replace(verdict, credit=1 - len(faults) / len(configurations), pictures=(table,)).about(self.file)
+
+    def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
+        rows = []
+        for configuration in configurations_of(truth, self.run):
+            own = self._own(truth)[configuration] if self.tuned else None
+            bar = self._bar(truth, configuration)
+            rows.append((configuration.label, str(own or ""), f"{configuration.optimum:.2f}", f"{bar:.2f}"))
+        header = ("configuration", "the reference's settings", "optimal return", "bar")
+        table = TablePicture(title=f"After {self.episodes:,} episodes", header=header, rows=tuple(rows))
+        yield Exhibit(title=f"Tuning {truth.runs[self.run].function}()", pictures=(table,))
+
+    def _bar(self, truth: Truth, configuration: Configuration) -> float:
+        if not self.tuned:
+            return configuration.optimum - self.margin
+        return typical_return(truth, configuration, self._own(truth)[configuration], self.episodes) - self.margin
+
+    def _own(self, truth: Truth) -> dict[Configuration, Tuning]:
+        def read() -> dict[Configuration, Tuning]:
+            run, configurations = self.declared(truth, LearnerRun), configurations_of(truth, self.run)
+            try:
+                tunings = read_tunings(truth.files[self.tuned or ""], run, configurations)
+            except TableError as error:
+                raise FieldError(f"{self.tuned}: {error}", "tuned") from None
+            for configuration, tuning in tunings.items():
+                if isinstance(tuning, str):
+                    raise FieldError(f"{self.tuned}, {configuration.label}: {tuning}.", "tuned")
+            return tunings  # type: ignore[return-value]
+
+        return truth.once(("tuned", self.id), read)

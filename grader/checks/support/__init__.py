@@ -1,0 +1,1 @@
+"""What several kinds of check share: verdicts, readings of evidence, wording and pictures."""

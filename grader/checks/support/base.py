@@ -1,0 +1,71 @@
+"""What every kind of check declares and does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import ClassVar, TypeVar
+
+from pydantic import Field
+
+from grader.checks.support.verdict import Verdict
+from grader.declaration import Declaration, FieldError, Name, Words
+from grader.report.pictures import Exhibit
+from grader.runs.base import RunDeclaration
+from grader.runs.case import Case
+from grader.runs.truth import Truth
+from grader.worlds.base import WorldDeclaration
+
+R = TypeVar("R", bound=RunDeclaration)
+
+
+class Check(Declaration, ABC):
+    # Whether chance could make it fail correct code. Those checks share the spec's error budget.
+    statistical: ClassVar[bool] = False
+
+    id: Name
+    kind: str
+    title: str = ""
+    points: float = Field(ge=0, le=10_000)
+    needs: Words = Field((), description="Skipped unless each of these earlier checks earned half its points.")
+
+    @abstractmethod
+    def judge(self, case: Case) -> Verdict:
+        """May raise UnusableError or EntryError in place of a verdict."""
+
+    def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
+        """Raises FieldError if the check does not fit the rest of the spec."""
+
+    def named_files(self) -> tuple[str, ...]:
+        """The spec's files that this check reads."""
+        return ()
+
+    def withdrawn(self) -> tuple[str, ...]:
+        """The checks that lose their points if this one fails."""
+        return ()
+
+    def bonus(self) -> float | None:
+        """By how much the other points are multiplied once this check has passed."""
+        return None
+
+    def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
+        """The ground truth behind this check. Raises FieldError if the reference itself cannot meet the check."""
+        yield from ()
+
+
+class RunCheck(Check):
+    """A check on the evidence of one run."""
+
+    run_kinds: ClassVar[tuple[type[RunDeclaration], ...]]
+
+    run: str = Field("", description="May be left out when the spec has one run.")
+
+    def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
+        if self.run not in runs:
+            raise FieldError(f"`run` must name one of the spec's runs: {', '.join(runs) or 'it has none'}.", "run")
+        if not isinstance(runs[self.run], self.run_kinds):
+            kinds = " or ".join(kind.__name__.removesuffix("Run").lower() for kind in self.run_kinds)
+            raise FieldError(f"A check of the kind {self.kind} needs a run of the kind {kinds}.", "run")
+
+    def declared(self, truth: Truth, kind: type[R]) -> R:
+        run = truth.runs[self.run]
+        assert isinstance(run, kind)
+        return run

@@ -1,0 +1,79 @@
+"""A learner's run on one of the spec's own worlds, and whether its outcome is to be held against it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.checks.support.choices import choices_in
+from grader.checks.support.rule_diagnosis import diagnose, explain
+from grader.checks.support.training import History, Training, train
+from grader.checks.support.verdict import UnusableError, failed
+from grader.runs.case import Case
+from grader.runs.learner import LearnerRun
+from grader.worlds.base import Instance
+from reference.choices import evidence_against, right_behaviours
+from reference.statistics import rejects
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    training: Training
+    history: History | None  # under the right rule, or a known wrong one
+    faithful: bool  # the run is a true sample of the algorithm, so whatever came of it was luck
+
+
+def outcome_on(case: Case, run_name: str, instance: Instance) -> Outcome:
+    """Raises UnusableError if there is no table, or one that was not learned."""
+    return case.once(("outcome", run_name, instance), lambda: _outcome(case, run_name, instance))
+
+
+def renumbered_training(case: Case, run_name: str, instance: Instance) -> Training:
+    """The same task with other numbers for the states and actions, where a stored table is of no use."""
+    run = case.truth.runs[run_name]
+    assert isinstance(run, LearnerRun)
+    rng = case.truth.rng(not case.practice, "renumbered", instance.name)
+    disguised = case.truth.once(
+        ("renumbered", instance, case.practice),
+        lambda: instance.renumbered(f"{instance.name}, renumbered", rng, hidden=not case.practice),
+    )
+    return train(case, run_name, run.task_on(disguised))
+
+
+def _outcome(case: Case, run_name: str, instance: Instance) -> Outcome:
+    run = case.truth.runs[run_name]
+    assert isinstance(run, LearnerRun)
+    training = train(case, run_name, run.task_on(instance))
+    history = training.right_history if len(training.trace) else None
+    if history:
+        return Outcome(training, history, _is_faithful(case, training, history))
+    if len(training.trace):
+        try:
+            history = explain(training, diagnose(case, run_name, "epsilon_greedy", not case.practice))
+        except UnusableError:
+            history = None
+    if not history and (not len(training.trace) or _is_stored(case, run_name, training)):
+        raise UnusableError(
+            failed(
+                f"{run.function}() returns a table that it did not learn from `env`.",
+                "Start from initial_q, and update it from the steps that you take.",
+                "no-learning",
+                cause=f"{run.function}: rule",
+            )
+        )
+    return Outcome(training, history, faithful=False)
+
+
+def _is_faithful(case: Case, training: Training, history: History) -> bool:
+    trace, task = training.trace, training.task
+    # A learner may give up on a very long episode, as at a step cap of its own, but not on a short one.
+    left = np.flatnonzero(trace.last & ~trace.terminated & ~trace.truncated)
+    lengths = left + 1 - np.maximum.accumulate(np.where(trace.first, np.arange(len(trace)), 0))[left]
+    if trace.n_episodes != task.episodes or (lengths < task.instance.world.mdp.n_states).any():
+        return False
+    right = right_behaviours(task.rates.temperature is not None)
+    return not rejects(evidence_against(right, [choices_in(training, history)]), case.error)
+
+
+def _is_stored(case: Case, run_name: str, training: Training) -> bool:
+    other = renumbered_training(case, run_name, training.task.instance)
+    return bool(np.array_equal(other.q, training.q) or not training.mismatches(training.task.initial_q).any())

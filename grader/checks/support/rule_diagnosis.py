@@ -1,0 +1,172 @@
+"""Finding out which update rule a learner follows. A bug is named only on an exact match."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from grader.checks.support.probes import probe
+from grader.checks.support.training import History, Training, train
+from grader.runs.case import Case
+from grader.runs.learner import Strategy
+from reference.mistakes import mistakes_for
+from reference.replay import Form, Step, aheads_of, final_table, right_forms
+
+_LEAST_CLEAN_STEPS = 12
+_LEAST_TD_ERROR = 10  # dividing by a smaller one would magnify rounding
+_SAME_RATE = 2e-4
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    right: bool
+    bug: str | None = None
+    own_rates: dict[str, float] = field(default_factory=dict)  # that the learner uses in place of those given
+
+
+def diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Diagnosis:
+    return case.once(("diagnosis", run_name, strategy, hidden), lambda: _diagnose(case, run_name, strategy, hidden))
+
+
+def explain(training: Training, diagnosis: Diagnosis) -> History | None:
+    """The run's history under the right rule, or else under the wrong one that the learner was seen to follow."""
+    if training.right_history or diagnosis.right:
+        return training.right_history
+    rule = training.run.rule
+    if diagnosis.own_rates:
+        return training.history(right_forms(rule), replace(training.task.rates, **diagnosis.own_rates))  # type: ignore[arg-type]
+    if diagnosis.bug == "initial-q-ignored":
+        return _from_own_table(training)
+    return training.history(Form(update) for name, update in mistakes_for(rule) if name == diagnosis.bug)
+
+
+def _diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Diagnosis:
+    training = train(case, run_name, probe(case.truth, run_name, "learning", strategy, hidden))
+    if bug := _episode_bug(training):
+        return Diagnosis(False, bug)
+    if training.right_history:
+        return Diagnosis(True)
+    if names := set(_matching_mistakes(training)):
+        return Diagnosis(False, names.pop() if len(names) == 1 else None)
+    return _read_from_cells(train(case, run_name, probe(case.truth, run_name, "write-once", strategy, hidden)))
+
+
+def _episode_bug(training: Training) -> str | None:
+    trace, wanted = training.trace, training.task.episodes
+    if not len(trace):
+        return "no-learning"
+    if trace.n_episodes != wanted:
+        return "too-few-episodes" if trace.n_episodes < wanted else "too-many-episodes"
+    return "leaves-episodes" if (trace.last & ~trace.terminated).any() else None
+
+
+def _matching_mistakes(training: Training) -> Iterator[str]:
+    task, episodes, rule = training.task, training.episodes, training.run.rule
+    if not training.mismatches(task.initial_q).any():
+        yield "table-unchanged"
+        return
+    if _from_own_table(training):
+        yield "initial-q-ignored"
+    right = next(right_forms(rule)).low
+    if not training.mismatches(final_table(episodes[-1:], task.initial_q, right, task.rates)).any():
+        yield "table-reset"
+    for name, update in mistakes_for(rule):
+        if not training.mismatches(final_table(episodes, task.initial_q, update, task.rates)).any():
+            yield name
+
+
+def _from_own_table(training: Training) -> History | None:
+    """From zeros, or from the handout's initial value."""
+    terminal = training.task.instance.world.mdp.terminal[:, None]
+    handouts = training.run.initial_q
+    for value in {0.0, handouts if isinstance(handouts, float) else 0.0}:
+        table = np.where(terminal, 0.0, np.full(training.q.shape, value))
+        if history := training.history(right_forms(training.run.rule), initial_q=table):
+            return history
+    return None
+
+
+@dataclass(frozen=True)
+class _CleanStep:
+    """A step whose cell was written once, from a next row that was still as given. Its update can be read off."""
+
+    step: Step
+    position: int
+    old: float
+    new: float
+    next_row: list[float]
+
+
+def _clean_steps(training: Training) -> list[_CleanStep]:
+    trace, initial = training.trace, training.task.initial_q
+    writes = np.zeros(initial.shape, dtype=np.int64)
+    np.add.at(writes, (trace.states, trace.actions), 1)
+    if (training.mismatches(initial) & (writes == 0)).any():
+        return []
+    clean, written = [], set()
+    for episode in training.episodes:
+        for position, step in enumerate(episode):
+            cell = step.state, step.action
+            if writes[cell] == 1 and step.next_state not in written:
+                clean.append(
+                    _CleanStep(step, position, initial[cell], training.q[cell], initial[step.next_state].tolist())
+                )
+            written.add(step.state)
+    return clean
+
+
+def _read_from_cells(training: Training) -> Diagnosis:
+    """For what no fixed wrong rule replays: settings of the student's own, and an action that was drawn twice."""
+    clean = _clean_steps(training)
+    if training.right_history or len(clean) < _LEAST_CLEAN_STEPS or not aheads_of(training.run.rule):
+        return Diagnosis(False)
+    rates = training.task.rates
+    for ahead in aheads_of(training.run.rule):
+        values = [0.0 if c.step.terminated else ahead(c.next_row, c.step, rates) for c in clean]
+        if own := _own_rates(training, clean, values):
+            return Diagnosis(False, "settings-ignored" if len(own) == 2 else f"{next(iter(own))}-ignored", own)
+        if _alpha_decays(training, clean, values):
+            return Diagnosis(False, "alpha-decays")
+    return Diagnosis(False, "redrawn-action" if _bootstraps_from_some_action(training, clean) else None)
+
+
+def _own_rates(training: Training, clean: list[_CleanStep], values: list[float]) -> dict[str, float]:
+    """The change of a cell is linear in alpha and in alpha times gamma, so both can be solved for."""
+    terms = [(c.step.reward - c.old, value) for c, value in zip(clean, values, strict=True)]
+    alpha, product = np.linalg.lstsq(np.array(terms), np.array([c.new - c.old for c in clean]))[0].tolist()
+    if not 0 < alpha <= 1 or not 0 <= product <= alpha:
+        return {}
+    given = training.task.rates
+    fitted = {"alpha": alpha, "gamma": product / alpha}
+    own = {name: value for name, value in fitted.items() if abs(value - getattr(given, name)) > _SAME_RATE}
+    return own if training.history(right_forms(training.run.rule), replace(given, **own)) else {}  # type: ignore[arg-type]
+
+
+def _alpha_decays(training: Training, clean: list[_CleanStep], values: list[float]) -> bool:
+    """Every update went towards the right target, by a share that never rose over the run or over an episode."""
+    gamma = training.task.rates.gamma
+    errors = [c.step.reward + gamma * value - c.old for c, value in zip(clean, values, strict=True)]
+    shares = [(c.position, (c.new - c.old) / e) for c, e in zip(clean, errors, strict=True) if abs(e) > _LEAST_TD_ERROR]
+    if len(shares) < _LEAST_CLEAN_STEPS or not all(0 < share <= 1 + _SAME_RATE for _, share in shares):
+        return False
+    for ordered in (shares, sorted(shares, key=lambda entry: entry[0])):
+        falls = [earlier - later for (_, earlier), (_, later) in pairwise(ordered)]
+        if min(falls) > -_SAME_RATE / 10 and sum(falls) > _SAME_RATE:
+            return True
+    return False
+
+
+def _bootstraps_from_some_action(training: Training, clean: list[_CleanStep]) -> bool:
+    """Each update used one of the next state's values, at times the best and at times not the one then taken."""
+    rates = training.task.rates
+    used = []
+    for c in clean:
+        targets = c.step.reward + rates.gamma * np.array(c.next_row)
+        fits = np.abs(c.old + rates.alpha * (targets - c.old) - c.new) <= training.precision
+        if not fits.any():
+            return False
+        if not c.step.terminated:
+            used.append((int(fits.argmax()), bool(fits[np.argmax(c.next_row)]), bool(fits[c.step.next_action])))
+    actions, best, taken = zip(*used, strict=True)
+    return len(set(actions)) > 1 and sum(best) > len(best) / 4 and not all(taken)

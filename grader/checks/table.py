@@ -1,0 +1,86 @@
+"""A table that the student hands in as CSV: Task 1's results for a path run, or Q* for a planner."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from grader.checks.support.base import RunCheck
+from grader.checks.support.finding_files import required_file, the_file
+from grader.checks.support.task1_table import judge_task1, task1_exhibit
+from grader.checks.support.verdict import Verdict, failed, passed, review
+from grader.intake.tables import TableError, read_matrix
+from grader.report.model import Finding
+from grader.report.pictures import Exhibit
+from grader.runs.case import Case
+from grader.runs.path import PathRun
+from grader.runs.planner import PlannerRun
+from grader.runs.truth import Truth
+from grader.worlds.base import Instance
+
+_MOST_ACTIONS_TO_REORDER = 6
+
+
+class TableCheck(RunCheck):
+    run_kinds: ClassVar = (PathRun, PlannerRun)
+    statistical: ClassVar = True
+
+    kind: Literal["table"]
+    file: str
+    tolerance: float = Field(0.1, gt=0, description="The most by which a value of Q* may be off.")
+
+    def judge(self, case: Case) -> Verdict:
+        run, instance = case.truth.runs[self.run], case.truth.instances(self.run, hidden=False)[0]
+        if isinstance(run, PathRun) and the_file(case.submission, self.file) is None:
+            verdict = review(f"There is no {self.file}, so a TA will compare the table in your report.")
+            return replace(verdict, findings=(_with_reference(case, verdict, instance),))
+        content = required_file(case.submission, self.file)
+        try:
+            if isinstance(run, PlannerRun):
+                return self._against_optimum(content, instance, run.gamma).about(self.file)
+            return judge_task1(case, content, self.file, instance).about(self.file)
+        except TableError as error:
+            return failed(
+                f"{self.file} cannot be read. {error}", "Lay it out as the handout shows.", "unreadable-table"
+            )
+
+    def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
+        if isinstance(truth.runs[self.run], PathRun):
+            yield task1_exhibit(truth, truth.instances(self.run, hidden=False)[0])
+
+    def _against_optimum(self, content: bytes, instance: Instance, gamma: float) -> Verdict:
+        mdp, layout, exact = instance.world.mdp, instance.world.layout, instance.solution(gamma).q
+        matrix = read_matrix(content, (mdp.n_states, mdp.n_actions))
+        table = np.array(matrix.values)
+        named = [re.sub(r"^.*?(up|right|down|left).*$", r"\1", name.lower()) for name in matrix.header]
+        if layout and sorted(named) == sorted(layout.directions):
+            table = table[:, [named.index(direction) for direction in layout.directions]]
+
+        def errors(columns: tuple[int, ...]) -> np.ndarray:
+            return np.where(mdp.terminal[:, None], 0.0, np.abs(table[:, columns] - exact))
+
+        as_given = errors(tuple(range(mdp.n_actions)))
+        if as_given.max() <= self.tolerance:
+            return passed(f"{self.file} agrees with Q*.")
+        orders = permutations(range(mdp.n_actions)) if mdp.n_actions <= _MOST_ACTIONS_TO_REORDER else ()
+        if layout and any(errors(order).max() <= self.tolerance for order in orders):
+            hint = f"Order them {', '.join(layout.directions)}, or name them in a header row."
+            verdict = failed(f"{self.file} is Q* with its columns in another order.", hint, "columns-reordered")
+            return replace(verdict, credit=0.5)
+        state, action = np.unravel_index(as_given.argmax(), as_given.shape)
+        return failed(
+            f"{self.file} is more than {self.tolerance:g} from Q*.",
+            "Save the table after your values have converged, with a row for each state.",
+            expected=f"{exact[state, action]:.4f} for state {state} and action {action}",
+            found=f"{table[state, action]:.4f}",
+        )
+
+
+def _with_reference(case: Case, verdict: Verdict, instance: Instance) -> Finding:
+    """The reference's table is for the TA: it is the answer."""
+    pictures = task1_exhibit(case.truth, instance).pictures
+    return replace(verdict, pictures=pictures).finding("the reference's table", hidden=True)

@@ -1,0 +1,75 @@
+"""`bellmark spec list`, `solve` and `starter`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.local import html_option, seed_option, write_file
+from grader.cli.output import json_option, print_json, tell
+from grader.errors import BellmarkError
+from grader.local import local_grader, secret_for
+from grader.report.pictures import Frozen
+from grader.report.terminal import print_exhibits, print_table
+from grader.spec.loading import bundled_names, load_spec
+from grader.spec.starter import starter_files
+
+
+class Listed(Frozen):
+    name: str
+    title: str
+    languages: tuple[str, ...]
+    max_score: float
+
+
+@click.command()
+@json_option
+def list_specs(as_json: bool) -> None:
+    """List the bundled specs."""
+    specs = map(load_spec, bundled_names())
+    listed = [
+        Listed(name=s.name, title=s.title, languages=s.definition.languages, max_score=s.max_score) for s in specs
+    ]
+    if as_json:
+        print_json(listed)
+    else:
+        print_table(("name", "languages", "title"), [(s.name, ", ".join(s.languages), s.title) for s in listed])
+
+
+@click.command()
+@click.argument("spec")
+@seed_option
+@html_option
+@json_option
+def solve(spec: str, seed: int | None, pages: Path | None, as_json: bool) -> None:
+    """Print SPEC's ground truth. With --html, also draw it: policies, heatmaps, curves and sweeps."""
+    loaded = load_spec(spec)
+    with local_grader(loaded, secret_for(seed)) as grader:
+        exhibits = grader.exhibits()
+    if as_json:
+        print_json(exhibits)
+    else:
+        print_exhibits(exhibits)
+    if pages:
+        from grader.report.html import exhibits_page
+
+        write_file(page := pages / f"{loaded.name}.html", exhibits_page(loaded.title, exhibits).encode())
+        tell(f"Wrote {page}.")
+
+
+@click.command()
+@click.argument("spec")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def starter(spec: str, folder: Path) -> None:
+    """Write SPEC's handout, starter code and public worlds into DIR. Nothing in it is hidden."""
+    loaded = load_spec(spec)
+    with local_grader(loaded, b"no hidden instance is made") as grader:
+        write_new_files(folder, starter_files(loaded, grader.truth))
+
+
+def write_new_files(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        if (folder / name).is_file() and (folder / name).read_bytes() != content:
+            raise BellmarkError(f"{folder / name} is there already, and would be lost. Choose an empty folder.")
+    for name, content in files.items():
+        write_file(folder / name, content)
+    tell(f"Wrote {', '.join(files)} in {folder}.", err=False)

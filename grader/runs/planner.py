@@ -1,0 +1,58 @@
+"""A function that is given the whole model, as P and R, and solves it."""
+
+import zlib
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from grader.declaration import FieldError, Probability
+from grader.runs.base import Request, RunDeclaration
+from grader.runs.solvable import require_solvable
+from grader.runtimes.base import Target
+from grader.worlds.base import Instance
+from reference.mdp import Floats
+
+_MOST_ENTRIES = 8_000_000  # of P, which is dense
+
+
+class PlannerRun(RunDeclaration):
+    kind: Literal["planner"]
+    returns: Literal["q", "values", "policy", "policy_values"] = Field(
+        "q", description="Q*, V*, an optimal policy, or the values of the `policy` that it is given."
+    )
+    gamma: Probability
+    other_gammas: tuple[Probability, ...] = Field(
+        (), description="Used on generated worlds, so that a gamma that is typed in fails."
+    )
+
+    @property
+    def target(self) -> Target:
+        policy = ("policy",) if self.returns == "policy_values" else ()
+        return Target(self.function, ("P", "R", *policy, "gamma"))
+
+    def validate_instance(self, instance: Instance) -> None:
+        mdp = instance.world.mdp
+        if mdp.n_states**2 * mdp.n_actions > _MOST_ENTRIES:
+            raise FieldError(f"P would have over {_MOST_ENTRIES:,} entries. Use a smaller world.", "world")
+        require_solvable(instance, self.gamma_on(instance))
+
+    def gamma_on(self, instance: Instance) -> float:
+        if not (instance.generated and self.other_gammas):
+            return self.gamma
+        return self.other_gammas[_number_of(instance) % len(self.other_gammas)]
+
+    def policy_on(self, instance: Instance) -> Floats:
+        """The policy to evaluate: every action has a chance, and no two states have the same chances."""
+        mdp = instance.world.mdp
+        return np.random.default_rng(_number_of(instance)).dirichlet(np.ones(mdp.n_actions), mdp.n_states)
+
+    def request(self, instance: Instance) -> Request:
+        mdp = instance.world.mdp
+        policy = {"policy": self.policy_on(instance)} if self.returns == "policy_values" else {}
+        model = {"P": mdp.dense_transitions(), "R": mdp.expected_rewards}
+        return Request(instance, {**model, **policy, "gamma": self.gamma_on(instance)})
+
+
+def _number_of(instance: Instance) -> int:
+    return zlib.crc32(instance.fingerprint.encode())

@@ -1,0 +1,117 @@
+"""What a whole class shares: one assignment's instances, seeds and reference results."""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import TypeAdapter
+
+import reference
+from grader.declaration import FieldError
+from grader.evidence import Ending, Evidence, Store
+from grader.fingerprint import fingerprint
+from grader.runs.base import RunDeclaration
+from grader.runs.lab import RUNTIMES, Lab
+from grader.runtimes.python.runtime import tool
+from grader.sandbox.program import MEGABYTE, Limits
+from grader.worlds.base import Instance, WorldDeclaration
+from reference.mdp import Floats
+
+T = TypeVar("T")
+
+_PUBLIC_SECRET = b"public"
+_READER_LIMITS = Limits(cpu_seconds=20, wall_seconds=30, memory_bytes=512 * MEGABYTE)
+
+
+class Truth:
+    def __init__(
+        self,
+        worlds: Mapping[str, WorldDeclaration],
+        runs: Mapping[str, RunDeclaration],
+        files: Mapping[str, bytes],
+        secret: bytes,
+        lab: Lab,
+        evidence_store: Store | None,
+        reference_store: Store,
+    ) -> None:
+        self.worlds, self.runs, self.files, self.lab = worlds, runs, files, lab
+        self._secret = secret
+        self._evidence_store, self._reference_store = evidence_store, reference_store
+        self._known: dict[Hashable, Any] = {}
+
+    def rng(self, hidden: bool, *labels: str | int) -> np.random.Generator:
+        digest = hmac.digest(self._secret if hidden else _PUBLIC_SECRET, ascii(labels).encode(), "sha256")
+        return np.random.default_rng(int.from_bytes(digest))
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what is cheap enough to work out again in each process."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]  # type: ignore[no-any-return]
+
+    def remember(self, kind: type[T], inputs: Any, compute: Callable[[], T]) -> T:
+        key = fingerprint(_reference_version(), inputs)
+
+        def stored() -> T:
+            adapter = TypeAdapter(kind)
+            data = self._reference_store.get(key)
+            if data is None:
+                data = adapter.dump_json(compute())
+                self._reference_store.put(key, data)
+            return adapter.validate_json(data)
+
+        return self.once(key, stored)
+
+    def evidence(self, key: str, gather: Callable[[], Evidence]) -> Evidence:
+        if self._evidence_store is None:
+            return gather()
+        if (data := self._evidence_store.get(key)) is not None:
+            return Evidence.from_bytes(data)
+        evidence = gather()
+        self._evidence_store.put(key, evidence.to_bytes())
+        return evidence
+
+    def read(self, reader: str, content: bytes, **options: Any) -> Evidence:
+        """Has a guest module parse an untrusted file, in the sandbox."""
+        program = tool(reader, {"content": content, **options})
+        key = fingerprint(RUNTIMES["python"].version(), reader, content, options)
+        return self.evidence(key, lambda: self.lab.run(program, _READER_LIMITS))
+
+    def read_mat(self, content: bytes) -> Mapping[str, Floats]:
+        evidence = self.read("read_mat", content)
+        if evidence.ending is not Ending.RETURNED:
+            raise ValueError(
+                f"It cannot be read as a MATLAB file ({evidence.error or evidence.ending}). Save it with -v7."
+            )
+        return evidence.arrays
+
+    def instances(self, run_name: str, *, hidden: bool) -> list[Instance]:
+        return self.once(("run", run_name, hidden), lambda: self._instances_of_run(run_name, hidden))
+
+    def _instances_of_run(self, run_name: str, hidden: bool) -> list[Instance]:
+        run = self.runs[run_name]
+        instances = [instance for name in run.world for instance in self.instances_of_world(name, hidden=hidden)]
+        try:
+            for instance in instances:
+                run.validate_instance(instance)
+        except FieldError as error:
+            raise error.within("runs", run_name) from None
+        return instances
+
+    def instances_of_world(self, name: str, *, hidden: bool) -> list[Instance]:
+        try:
+            return self.once(("world", name, hidden), lambda: self.worlds[name].instances(name, hidden, self))
+        except FieldError as error:
+            raise error.within("worlds", name) from None
+
+
+@cache
+def _reference_version() -> str:
+    """Stored results lapse when the code that gave them changes."""
+    folders = (Path(reference.__file__).parent, Path(__file__).parents[1] / "checks")
+    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -1,0 +1,1 @@
+"""The spec: its model, and how a folder or an upload becomes one."""

@@ -1,0 +1,106 @@
+"""What spec.yaml holds, and the rules that tie its parts together."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from grader.checks import AnyCheck
+from grader.checks.support.base import Check, RunCheck
+from grader.declaration import Declaration, FieldError, Identifier, Name
+from grader.runs import AnyRun
+from grader.runtimes.base import Language
+from grader.worlds import AnyWorld
+
+
+class Definition(Declaration):
+    name: Name = Field(description="The assignment takes this name.")
+    title: Annotated[str, Field(min_length=1, max_length=200)]
+    points: float = Field(100, gt=0, description="The checks' points must add up to this.")
+    languages: tuple[Language, ...] = Field(("python",), min_length=1)
+    packages: tuple[Identifier, ...] | None = Field(
+        None,
+        description="What Python code may import beside the standard library. Else, all that is installed.",
+    )
+    error_budget: float = Field(
+        1e-5, gt=0, le=0.01, description="The chance that luck costs a correct submission any points."
+    )
+    worlds: Annotated[dict[Name, AnyWorld], Field(max_length=20)] = {}
+    runs: Annotated[dict[Name, AnyRun], Field(max_length=20)] = {}
+    checks: Annotated[tuple[AnyCheck, ...], Field(min_length=1, max_length=100)]
+
+    @property
+    def error_of_a_check(self) -> float:
+        return self.error_budget / max(sum(check.statistical for check in self.checks), 1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_the_only_choice(cls, data: Any) -> Any:
+        """With one world or one run, nothing has to name it."""
+        if not isinstance(data, dict):
+            return data
+        worlds, runs = data.get("worlds"), data.get("runs")
+        if isinstance(worlds, dict) and len(worlds) == 1 and isinstance(runs, dict):
+            world = next(iter(worlds))
+            runs = {name: {"world": world, **run} if isinstance(run, dict) else run for name, run in runs.items()}
+            return data | {"runs": runs}
+        return data
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        for name in self.runs:
+            try:
+                self._validate_run(name)
+            except FieldError as error:
+                raise error.within("runs", name) from None
+        checks = tuple(map(self._with_the_only_run, self.checks))
+        vars(self)["checks"] = checks  # the model is frozen, and not yet in anyone's hands
+        for index, check in enumerate(checks):
+            try:
+                self._validate_check(check, [earlier.id for earlier in checks[:index]])
+            except FieldError as error:
+                raise error.within("checks", index) from None
+        total = sum(check.points for check in checks)
+        if not math.isclose(total, self.points):
+            raise FieldError(
+                f"The checks' points add up to {total:g}, and not to {self.points:g}. "
+                f"Change a check's points, or set `points: {total:g}` at the top.",
+                "points",
+            )
+        return self
+
+    def _with_the_only_run(self, check: Check) -> Check:
+        if isinstance(check, RunCheck) and not check.run and len(self.runs) == 1:
+            return check.model_copy(update={"run": next(iter(self.runs))})
+        return check
+
+    def _validate_run(self, name: str) -> None:
+        run = self.runs[name]
+        for world in run.world:
+            _require_known(world, self.worlds, "a world of this spec", "world")
+        run.validate_worlds([self.worlds[world] for world in run.world])
+        if others := set(self.languages) - set(run.languages):
+            raise FieldError(f"A {run.kind} run cannot be written in {others.pop()}. Remove that from `languages`.")
+
+    def _validate_check(self, check: Check, earlier: list[str]) -> None:
+        if check.id in earlier:
+            raise FieldError(f"Two checks have the id {check.id}. Rename one.", "id")
+        for needed in check.needs:
+            _require_known(needed, earlier, "a check that comes before this one", "needs")
+        for withdrawn in check.withdrawn():
+            _require_known(withdrawn, [other.id for other in self.checks], "a check of this spec", "withdraws")
+        check.validate_within(self.runs, self.worlds)
+
+
+def likely_meant(word: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest of the known words, or with all of them."""
+    words = list(known)
+    nearest = difflib.get_close_matches(word.lower(), words, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(words) or 'there is none'}."
+
+
+def _require_known(word: str, known: Iterable[str], what: str, field: str) -> None:
+    if word not in known:
+        raise FieldError(f"{word} is not {what}. {likely_meant(word, known)}", field)

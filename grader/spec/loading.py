@@ -1,0 +1,105 @@
+"""A bundled name, a folder or an upload becomes a Spec."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.declaration import FieldError
+from grader.errors import RejectedError, SpecError
+from grader.intake.archive import pack, read_archive
+from grader.intake.submission import Submission
+from grader.intake.text import quoted
+from grader.intake.zips import write_zip
+from grader.spec.definition import Definition, likely_meant
+from grader.spec.document import Document
+
+SPEC_FILE = "spec.yaml"
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel has them inside the package, and a checkout beside it.
+BUNDLED = _PACKAGE / "specs" if (_PACKAGE / "specs").is_dir() else _PACKAGE.parent / "specs"
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    definition: Definition
+    files: Mapping[str, bytes]
+    digest: str
+    document: Document
+
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @property
+    def title(self) -> str:
+        return self.definition.title
+
+    @property
+    def max_score(self) -> float:
+        return self.definition.points
+
+    def files_under(self, folder: str) -> dict[str, bytes]:
+        prefix = f"{folder}/"
+        return {path.removeprefix(prefix): content for path, content in self.files.items() if path.startswith(prefix)}
+
+    @contextmanager
+    def pointing_at_mistakes(self) -> Iterator[None]:
+        """For the mistakes that show only when worlds are built and solved."""
+        try:
+            yield
+        except FieldError as mistake:
+            raise self.document.error(mistake) from None
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{SPEC_FILE}"))
+
+
+def load_spec(name_or_folder: str) -> Spec:
+    path = Path(name_or_folder)
+    folder = path.parent if path.name == SPEC_FILE else path
+    if not (folder / SPEC_FILE).is_file():
+        if name_or_folder not in bundled_names():
+            raise SpecError(
+                f"{quoted(name_or_folder)} is neither a folder with a {SPEC_FILE} nor a bundled spec. "
+                + likely_meant(name_or_folder, bundled_names())
+            )
+        folder = BUNDLED / name_or_folder
+    try:
+        archive = pack(folder)
+    except RejectedError as error:
+        raise SpecError(str(error)) from None
+    return read_spec(archive, str(folder / SPEC_FILE))
+
+
+def pack_spec(spec: Spec) -> bytes:
+    return write_zip(sorted(spec.files.items()))
+
+
+def read_spec(archive: bytes, shown_as: str = SPEC_FILE) -> Spec:
+    try:
+        folder = read_archive("the spec", archive)
+    except RejectedError as error:
+        raise SpecError(str(error)) from None
+    if SPEC_FILE not in folder.files:
+        raise SpecError(f"The spec has no {SPEC_FILE} at its top.")
+    document = Document(shown_as, folder.files[SPEC_FILE])
+    spec = Spec(document.read_as(Definition), folder.files, Submission("", folder.files).digest, document)
+    with spec.pointing_at_mistakes():
+        _require_named_files(spec)
+    return spec
+
+
+def _require_named_files(spec: Spec) -> None:
+    definition = spec.definition
+    named = [(("worlds", name), world.named_files()) for name, world in definition.worlds.items()]
+    by_checks = [(("checks", index), check.named_files()) for index, check in enumerate(definition.checks)]
+    for place, paths in (*named, *by_checks):
+        for path in paths:
+            if path not in spec.files:
+                beside = [other for other in spec.files if not other.startswith("samples/")]
+                raise FieldError(f"The spec's folder has no file {path}. {likely_meant(path, beside)}", *place)
+            if path.startswith("starter/") and path in getattr(definition.worlds.get(str(place[1])), "hidden", ()):
+                raise FieldError(f"{path} is hidden, but students get all of starter/. Move it out.", *place)

@@ -1,0 +1,92 @@
+"""Testing whether the actions in a trace were chosen the way that an exploration strategy chooses them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reference.mdp import Flags, Floats, Integers
+from reference.statistics import log_evidence, log_mean
+
+_EARLY_SHARES = (0.01, 0.05, 0.25)
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """The steps of one run at which it is certain what the learner's table said."""
+
+    rows: Floats  # (steps, actions), of the table
+    actions: Integers
+    progress: Floats  # the share of the run's episodes that came before
+    first: Flags  # of an episode
+    epsilon: float
+    temperature: float | None
+    precision: float  # of the rows
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    @cached_property
+    def ranks(self) -> Integers:
+        """For each step and action, 0 for the best action."""
+        return np.argsort(np.argsort(-self.rows, axis=1), axis=1)
+
+    @cached_property
+    def explored(self) -> Flags:
+        return np.asarray(self.ranks[np.arange(len(self)), self.actions] > 0)
+
+    @cached_property
+    def events(self) -> list[tuple[Flags, Flags]]:
+        """Pairs of a set of steps and a set of actions at each step. Both are known before the action is."""
+        return list(self._events())
+
+    def _events(self) -> Iterator[tuple[Flags, Flags]]:
+        always, greedy = np.ones(len(self), dtype=np.bool_), self.ranks == 0
+        n_actions = self.rows.shape[1]
+        for rank in range(n_actions):
+            yield always, self.ranks == rank
+        for action in range(n_actions):
+            yield always, ~greedy & (np.arange(n_actions) == action)
+        after_exploring = np.append(False, self.explored[:-1]) & ~self.first
+        early = (self.progress < share for share in _EARLY_SHARES)
+        for steps in (self.first, after_exploring, self.progress >= 0.75, *early):
+            yield steps, greedy
+
+
+# The chance of each action at each step.
+Behaviour = Callable[[Choices], Floats]
+
+
+def epsilon_greedy(choices: Choices, epsilon: float, among_all: bool, *, favourite_rank: int = 0) -> Floats:
+    n_actions = choices.rows.shape[1]
+    other = epsilon / max(n_actions if among_all else n_actions - 1, 1)
+    return np.where(choices.ranks == favourite_rank % n_actions, 1 - other * (n_actions - 1), other)
+
+
+def softmax(choices: Choices, temperature: float) -> Floats:
+    exponents = choices.rows / temperature
+    weights = np.exp(exponents - exponents.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def right_behaviours(is_softmax: bool) -> list[Behaviour]:
+    if is_softmax:
+        return [lambda choices: softmax(choices, choices.temperature or 1)]
+    return [lambda c: epsilon_greedy(c, c.epsilon, True), lambda c: epsilon_greedy(c, c.epsilon, False)]
+
+
+def evidence_against(behaviours: Sequence[Behaviour], samples: Sequence[Choices]) -> float:
+    """The log of the evidence against the best-fitting behaviour, over all the runs."""
+    return min(log_mean([_against(behaviour(choices), choices) for choices in samples]) for behaviour in behaviours)
+
+
+def _against(chances: Floats, choices: Choices) -> float:
+    # Rounding in the student's table moves softmax's chances a little.
+    slack = np.exp(min(2 * choices.precision / choices.temperature, 50)) if choices.temperature else 1.0
+    taken = np.arange(len(choices)), choices.actions
+    evidence = []
+    for steps, actions in choices.events:
+        chance = np.clip((chances * actions).sum(axis=1)[steps], 0, 1)
+        evidence.append(log_evidence(actions[taken][steps], chance / slack, np.minimum(chance * slack, 1)))
+    return log_mean(evidence)

@@ -1,0 +1,169 @@
+"""The client against a scripted server on loopback."""
+
+import json
+import ssl
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from grader.client import connection
+from grader.client.api import Client
+from grader.client.connection import checked_url
+from grader.client.logins import Login, current_logins, save_login
+from grader.client.messages import CourseInfo
+from grader.errors import BellmarkError
+from tests.service.support import bellmark
+
+DROP = None
+ME = (200, {}, {"role": "admin"})
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def answer(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.seen.append(self.headers)
+        if (step := self.server.script.pop(0)) is not DROP:
+            status, headers, body = step
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+    do_GET = do_POST = answer
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ExitStack() as stack:
+
+        def start(*script, tls=None):
+            http = stack.enter_context(HTTPServer(("127.0.0.1", 0), Scripted))
+            if tls:
+                http.socket = tls.wrap_socket(http.socket, server_side=True)
+            http.script, http.seen = list(script), []
+            http.url = f"{'https' if tls else 'http'}://127.0.0.1:{http.server_port}"
+            http.client = lambda: stack.enter_context(closing(Client([Login(http.url, "token")])))
+            threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(http.shutdown)
+            return http
+
+        yield start
+
+
+@pytest.fixture(autouse=True)
+def own_settings(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    for name in ("URL", "TOKEN", "CA_FILE"):
+        monkeypatch.delenv(f"BELLMARK_{name}", raising=False)
+
+
+def test_an_upload_is_retried_under_one_key_and_its_receipt_checked(server, monkeypatch):
+    monkeypatch.setattr(connection.time, "sleep", (pauses := []).append)
+    receipt = {
+        "id": "1",
+        "course": "c",
+        "assignment": "a",
+        "arrived_at": 0,
+        "sha256": "0",
+        "size": 1,
+        "late": False,
+    }
+    report = {"submission": "a.zip", "spec": "a", "status": "queued"}
+    stored = (201, {}, {"receipt": receipt, "report": report, "progress": None})
+    http = server(DROP, (429, {"Retry-After": "7"}, {}), (503, {}, {}), stored)
+    with pytest.raises(BellmarkError, match="other content"):
+        http.client().submit("c", "a", "a.zip", b"zip")
+    assert len(http.seen) == 4 and len({headers["Idempotency-Key"] for headers in http.seen}) == 1
+    assert 7 < pauses[1] < 8
+
+
+def test_what_cannot_be_repeated_is_not(server):
+    with pytest.raises(BellmarkError, match="may have been made"):
+        server(DROP).client().create_course(CourseInfo(name="c"))
+
+
+def test_it_gives_up_when_asked_to_wait_too_long(server):
+    with pytest.raises(BellmarkError, match="Wait an hour"):
+        server((429, {"Retry-After": "3600"}, {"detail": "Wait an hour."})).client().identity()
+
+
+def test_a_redirect_is_not_followed(server):
+    elsewhere = server(ME)
+    with pytest.raises(BellmarkError, match="redirects"):
+        server((307, {"Location": elsewhere.url}, {})).client().identity()
+    assert elsewhere.seen == []
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://grader.example",
+        "http://127.0.0.1.example",
+        "http://localhost@grader.example",
+        "grader.example",
+        "",
+    ],
+)
+def test_no_address_that_would_expose_the_token_is_accepted(url):
+    """Only the text is checked here: nothing is contacted."""
+    with pytest.raises(BellmarkError):
+        checked_url(url)
+
+
+def test_a_saved_token_goes_to_its_own_server_alone(server, monkeypatch):
+    home, other = server(), server()
+    assert save_login(Login(home.url, "saved", "rl")).stat().st_mode & 0o777 == 0o600
+    monkeypatch.setenv("BELLMARK_URL", home.url.upper() + "/")
+    assert [login.token for login in current_logins()] == ["saved"]
+    monkeypatch.setenv("BELLMARK_URL", other.url)
+    with pytest.raises(BellmarkError, match="no login"):
+        current_logins()
+
+
+def test_each_course_uses_its_own_login(server):
+    http = server((200, {}, []), (404, {}, {}), (200, {}, {"count": 1}))
+    save_login(Login(http.url, "first", "rl"))
+    save_login(Login(http.url, "second", "ml"))
+    with closing(Client(current_logins())) as client:
+        client.scores("RL", "task")
+        client.retry_submission("id")
+    assert [headers["Authorization"].split()[1] for headers in http.seen] == ["first", "second", "first"]
+
+
+def test_a_private_authority_is_trusted_only_when_named(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    http = server(ME, tls=tls)
+    with pytest.raises(BellmarkError, match="BELLMARK_CA_FILE"):
+        http.client().identity()
+    assert http.seen == []
+    monkeypatch.setenv("BELLMARK_CA_FILE", str(certificate))
+    assert http.client().identity().role == "admin"
+
+
+def test_the_servers_words_cannot_drive_the_terminal(server):
+    http = server((422, {}, {"detail": "bad \x1b]0;title\x07"}))
+    assert "\\x1b" in bellmark("status", status=1, BELLMARK_URL=http.url, BELLMARK_TOKEN="t").stderr
+
+
+def test_wrong_usage_exits_with_2():
+    assert "COURSE/ASSIGNMENT" in bellmark("scores", "no-slash", status=2).stderr
+
+
+def test_client_commands_load_nothing_of_the_servers():
+    program = (
+        "import sys; from grader.cli import people, scores, service, status, submit;"
+        "print({'numpy', 'sqlalchemy', 'celery', 'fastapi'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
