@@ -28,6 +28,7 @@ _SIDE = 10
 _GOAL_REWARD = 9999
 _PATH_REWARDS = (70, 100)
 _OTHER_REWARDS = (1, 20)
+_TASK1_REWARDS = (1, 100)
 _DECOY_EXTRA = (1, 3)
 _DECOYS = 3
 _DECOY_MOVES = 3
@@ -161,11 +162,10 @@ def generate_matrix(
     enter_goal_from: Literal["above", "left"] = "above",
 ) -> Floats:
     """A 100x4 matrix with one optimal path over the range of gamma, which no short lookahead finds."""
-    on_grid = matrix_world(np.zeros((_SIDE * _SIDE, len(COMPASS)))).mdp.allowed
     for _ in range(_MAX_DRAWS):
         actions = _draw_actions(rng, DOWN if enter_goal_from == "above" else RIGHT)
         path = _walk(0, actions)
-        matrix = np.where(on_grid, rng.integers(*_OTHER_REWARDS, on_grid.shape, endpoint=True), OFF_GRID)
+        matrix = _random_matrix(rng, _OTHER_REWARDS)
         matrix[path[:-1], actions] = rng.integers(*_PATH_REWARDS, len(actions), endpoint=True)
         matrix[path[-2], actions[-1]] = _GOAL_REWARD
         if _add_decoys(rng, matrix, path, actions) and _is_fair(matrix_world(matrix), path, actions, gammas):
@@ -174,6 +174,21 @@ def generate_matrix(
         f"None of {_MAX_DRAWS} matrices had one optimal path for all gammas from {gammas[0]} to {gammas[1]}. "
         "Narrow the range: 0.7 to 0.95 works."
     )
+
+
+def generate_task1_matrix(rng: np.random.Generator) -> Floats:
+    """A 100x4 matrix like a course's own: at gamma 0.9 the goal is worth the way, and at 0.5 a cycle pays more."""
+    while True:
+        matrix = _random_matrix(rng, _TASK1_REWARDS)
+        matrix[-2, DOWN] = matrix[-1 - _SIDE, RIGHT] = _GOAL_REWARD
+        world = matrix_world(matrix)
+        if optimal_path(world, 0.5) is None and all(optimal_path(world, gamma) for gamma in (0.89, 0.9)):
+            return matrix
+
+
+def _random_matrix(rng: np.random.Generator, rewards: tuple[int, int]) -> Floats:
+    on_grid = matrix_world(np.zeros((_SIDE * _SIDE, len(COMPASS)))).mdp.allowed
+    return np.where(on_grid, rng.integers(*rewards, on_grid.shape, endpoint=True), OFF_GRID)
 
 
 def _path_rewards(mdp: MDP, path: Sequence[int]) -> Floats:

@@ -17,7 +17,7 @@ from grader.checks.support.tuning import (
     typical_return,
 )
 from grader.checks.support.verdict import Verdict, failed, passed
-from grader.declaration import FieldError
+from grader.declaration import FieldError, Probability
 from grader.intake.tables import TableError
 from grader.report.pictures import Exhibit, TablePicture
 from grader.runs.base import RunDeclaration
@@ -36,6 +36,7 @@ class HyperparametersCheck(RunCheck):
     episodes: int = Field(5000, ge=10, le=200_000)
     tuned: str | None = Field(None, description="The spec's own table, which sets the bar. Else the optimum does.")
     margin: float = Field(gt=0, description="How far below that the greedy policy's expected return may be.")
+    relative_margin: Probability = Field(0, description="Or this share of that return's size, if that is more.")
 
     def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
         super().validate_within(runs, worlds)
@@ -92,9 +93,10 @@ class HyperparametersCheck(RunCheck):
         yield Exhibit(title=f"Tuning {truth.runs[self.run].function}()", pictures=(table,))
 
     def _bar(self, truth: Truth, configuration: Configuration) -> float:
-        if not self.tuned:
-            return configuration.optimum - self.margin
-        return typical_return(truth, configuration, self._own(truth)[configuration], self.episodes) - self.margin
+        best = configuration.optimum
+        if self.tuned:
+            best = typical_return(truth, configuration, self._own(truth)[configuration], self.episodes)
+        return best - max(self.margin, self.relative_margin * abs(best))
 
     def _own(self, truth: Truth) -> dict[Configuration, Tuning]:
         def read() -> dict[Configuration, Tuning]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from grader.checks.support.base import RunCheck
 from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.outcomes import outcome_on, renumbered_training
-from grader.checks.support.pictures import grid_picture, policies_side_by_side, policy_picture
+from grader.checks.support.pictures import policies_side_by_side
 from grader.checks.support.policies import (
     greedy_actions,
     optimal_actions,
@@ -19,7 +19,7 @@ from grader.checks.support.policies import (
 )
 from grader.checks.support.shortcuts import shortcut
 from grader.checks.support.verdict import Verdict, failed, over_instances, passed
-from grader.checks.support.walks import best_path, matrices_of, paths_side_by_side, shown, walk_on
+from grader.checks.support.walks import best_path, matrices_of, path_exhibit, paths_side_by_side, shown, walk_on
 from grader.declaration import Declaration, Probability
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case
@@ -54,7 +54,7 @@ class OptimalityCheck(RunCheck):
                 if isinstance(run, LearnerRun):
                     yield optimum_exhibit(instance, run.gamma)
                 else:
-                    yield self._path_exhibit(truth, instance)
+                    yield path_exhibit(matrices_of(truth, self.run), instance)
 
     def _credit(self, share: float) -> float:
         return max((step.credit for step in self.partial if share >= step.share), default=0.0)
@@ -110,21 +110,4 @@ class OptimalityCheck(RunCheck):
             expected=f"a policy worth {start_value(instance, instance.solution(run.gamma).values):.4g} at the start",
             found=f"one worth {value:.4g}" if value > -float("inf") else "one that never ends its episode",
             pictures=policies_side_by_side(instance.world, actions, optimal_actions(instance, run.gamma)),
-        )
-
-    def _path_exhibit(self, truth: Truth, instance: Instance) -> Exhibit:
-        gamma, path = best_path(truth, self.run, instance)
-        world = instance.world
-        return Exhibit(
-            title=f"The optimal path of {instance.name}",
-            hidden=instance.hidden,
-            facts=(
-                ("States", shown(path)),
-                ("Summed reward", f"{path_return(world, path, 1):,.0f}"),
-                (f"Discounted at gamma {gamma:g}", f"{path_return(world, path, gamma):,.2f}"),
-            ),
-            pictures=(
-                *grid_picture(world, "The optimal path", path=path),
-                *policy_picture(world, "The optimal policy", optimal_actions(instance, gamma)),
-            ),
         )

@@ -14,7 +14,6 @@ from grader.checks.support.finding_files import required_file, the_file
 from grader.checks.support.task1_table import judge_task1, task1_exhibit
 from grader.checks.support.verdict import Verdict, failed, passed, review
 from grader.intake.tables import TableError, read_matrix
-from grader.report.model import Finding
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case
 from grader.runs.path import PathRun
@@ -37,12 +36,12 @@ class TableCheck(RunCheck):
         run, instance = case.truth.runs[self.run], case.truth.instances(self.run, hidden=False)[0]
         if isinstance(run, PathRun) and the_file(case.submission, self.file) is None:
             verdict = review(f"There is no {self.file}, so a TA will compare the table in your report.")
-            return replace(verdict, findings=(_with_reference(case, verdict, instance),))
+            return _beside_reference(case, self.run, verdict)
         content = required_file(case.submission, self.file)
         try:
             if isinstance(run, PlannerRun):
                 return self._against_optimum(content, instance, run.gamma).about(self.file)
-            return judge_task1(case, content, self.file, instance).about(self.file)
+            return _beside_reference(case, self.run, judge_task1(case, self.run, content, self.file).about(self.file))
         except TableError as error:
             return failed(
                 f"{self.file} cannot be read. {error}", "Lay it out as the handout shows.", "unreadable-table"
@@ -50,7 +49,7 @@ class TableCheck(RunCheck):
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         if isinstance(truth.runs[self.run], PathRun):
-            yield task1_exhibit(truth, truth.instances(self.run, hidden=False)[0])
+            yield task1_exhibit(truth, self.run)
 
     def _against_optimum(self, content: bytes, instance: Instance, gamma: float) -> Verdict:
         mdp, layout, exact = instance.world.mdp, instance.world.layout, instance.solution(gamma).q
@@ -80,7 +79,9 @@ class TableCheck(RunCheck):
         )
 
 
-def _with_reference(case: Case, verdict: Verdict, instance: Instance) -> Finding:
+def _beside_reference(case: Case, run_name: str, verdict: Verdict) -> Verdict:
     """The reference's table is for the TA: it is the answer."""
-    pictures = task1_exhibit(case.truth, instance).pictures
-    return replace(verdict, pictures=pictures).finding("the reference's table", hidden=True)
+    if verdict.status != "review":
+        return verdict
+    table = replace(verdict, expected="", found="", pictures=task1_exhibit(case.truth, run_name).pictures[:1])
+    return replace(verdict, findings=(*verdict.findings, table.finding("the reference's table", hidden=True)))

@@ -31,7 +31,7 @@ def with_progress(items: Iterable[T], total: int) -> Iterable[T]:
         return items
     from tqdm import tqdm
 
-    return tqdm(items, total=total, leave=False, unit="grading")
+    return iter(tqdm(items, total=total, leave=False, unit="grading"))
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -43,7 +43,7 @@ class LearnerRun(RunDeclaration):
     gamma: Probability
     epsilon: Probability = 0.1
     n: int | None = Field(None, ge=1, le=8, description="For n_step_sarsa, whose function takes it as `n`.")
-    initial_q: float | Literal["random"] = Field(0, description="A number, or random: uniform from 0 to 1.")
+    initial_q: float | Literal["random"] = Field(0.0, description="A number, or random: uniform from 0 to 1.")
     softmax: Literal["never", "argument", "instead"] = Field(
         "never",
         description="argument: the function also takes `temperature`, which is None for epsilon-greedy. "

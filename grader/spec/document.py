@@ -91,7 +91,7 @@ class Document:
             values += 1
             if values > MAX_VALUES or len(opened) > MAX_DEPTH:
                 limits = f"A file may hold {MAX_VALUES:,} values, with aliases expanded, and nest {MAX_DEPTH} deep."
-                raise self._at_line(event.start_mark.line, limits)
+                raise self._at_line(event.start_mark.line if event.start_mark else 0, limits)
 
     def _refuse_repeated_keys(self, node: yaml.Node | None) -> None:
         """YAML would keep the last in silence."""

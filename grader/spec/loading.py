@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.declaration import FieldError
+from grader.declaration import FieldError, Place
 from grader.errors import RejectedError, SpecError
 from grader.intake.archive import pack, read_archive
 from grader.intake.submission import Submission
@@ -94,12 +94,12 @@ def read_spec(archive: bytes, shown_as: str = SPEC_FILE) -> Spec:
 
 def _require_named_files(spec: Spec) -> None:
     definition = spec.definition
-    named = [(("worlds", name), world.named_files()) for name, world in definition.worlds.items()]
-    by_checks = [(("checks", index), check.named_files()) for index, check in enumerate(definition.checks)]
-    for place, paths in (*named, *by_checks):
+    named: dict[Place, tuple[str, ...]] = {("worlds", name): w.named_files() for name, w in definition.worlds.items()}
+    named |= {("checks", index): check.named_files() for index, check in enumerate(definition.checks)}
+    for place, paths in named.items():
         for path in paths:
             if path not in spec.files:
                 beside = [other for other in spec.files if not other.startswith("samples/")]
                 raise FieldError(f"The spec's folder has no file {path}. {likely_meant(path, beside)}", *place)
-            if path.startswith("starter/") and path in getattr(definition.worlds.get(str(place[1])), "hidden", ()):
-                raise FieldError(f"{path} is hidden, but students get all of starter/. Move it out.", *place)
+            if path.startswith("starter/"):
+                raise FieldError(f"Students get all of starter/, and {path} is the grader's. Move it out.", *place)

@@ -9,12 +9,13 @@ from typing import Any
 from grader.runs.truth import Truth
 from grader.spec.loading import Spec
 from grader.worlds.grid import GridWorld
+from grader.worlds.reward_matrices import RewardMatrices
 from reference.mdp import World
 
 HANDOUT = "handout.md"
-PUBLIC_MATRIX = "task1.mat"
 
 _FOR_STUDENTS = Path(__file__).parent / "for_students"
+_MAT_HEADER_TEXT = 116
 _WORLD_READERS = {"python": "worlds.py", "matlab": "World.m"}
 
 
@@ -24,8 +25,9 @@ def starter_files(spec: Spec, truth: Truth) -> dict[str, bytes]:
     with spec.pointing_at_mistakes():
         for name, declared in spec.definition.worlds.items():
             public = truth.instances_of_world(name, hidden=False)[0]
-            if public.matrix is not None:
-                files[PUBLIC_MATRIX] = _mat_file(reward=public.matrix)
+            if isinstance(declared, RewardMatrices):
+                files["task1.mat"] = _mat_file(reward=declared.task1(truth).matrix)
+                files["qeval.mat"] = _mat_file(qevalreward=public.matrix)
                 continue
             worlds.append(_as_data(name, {}, public.world))
             if isinstance(declared, GridWorld) and declared.variations:
@@ -60,4 +62,5 @@ def _mat_file(**variables: Any) -> bytes:
 
     buffer = io.BytesIO()
     savemat(buffer, variables)
-    return buffer.getvalue()
+    # The header's text has the time in it, and the same spec must give the same files.
+    return b"MATLAB 5.0 MAT-file".ljust(_MAT_HEADER_TEXT) + buffer.getvalue()[_MAT_HEADER_TEXT:]

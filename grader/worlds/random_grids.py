@@ -54,7 +54,7 @@ class RandomGrids(WorldDeclaration):
     def _instance(self, name: str, hidden: bool, sources: Sources) -> Instance:
         rng = sources.rng(hidden, name)
         whole = {
-            field: int(rng.integers(*getattr(self, field), endpoint=True))
+            field: int(rng.integers(getattr(self, field)[0], getattr(self, field)[1] + 1))
             for field in ("rows", "columns", "goals", "hazards")
         }
         real = {

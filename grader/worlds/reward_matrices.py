@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from grader.declaration import FieldError, Probability, Words
 from grader.worlds.base import Instance, Sources, WorldDeclaration
 from grader.worlds.random_grids import Range
-from reference.hidden_rewards import generate_matrix, matrix_world, optimal_path
+from reference.hidden_rewards import generate_matrix, generate_task1_matrix, matrix_world, optimal_path
 from reference.mdp import Floats, World
 
 _GENERATED_BY_DEFAULT = 4
@@ -20,7 +20,7 @@ class RewardMatrices(WorldDeclaration):
     gammas: Range[Probability] = Field((0.7, 0.95), description="A path is optimal if it is for one of these.")
     count: int | None = Field(None, ge=0, le=20, description="Generated hidden matrices: 4, or 0 with `hidden`.")
     hidden: Words = Field((), description="The spec's own .mat files, each with one hidden matrix.")
-    public: str | None = Field(None, description="A .mat file with the practice matrix, else it is generated.")
+    public: str | None = Field(None, description="A .mat file for Task 1 and practice, else two are generated.")
 
     @model_validator(mode="after")
     def _hides_something(self) -> Self:
@@ -42,6 +42,14 @@ class RewardMatrices(WorldDeclaration):
             Instance(f"hidden matrix {number}", matrix_world(matrix), True, matrix=matrix)
             for number, matrix in enumerate(matrices, 1)
         ]
+
+    def task1(self, sources: Sources) -> Instance:
+        """A generated practice matrix would not do for Task 1: it has the same optimal path at every gamma."""
+        if self.public:
+            matrix = self._own(self.public, "public", sources)
+        else:
+            matrix = generate_task1_matrix(sources.rng(False, "task 1"))
+        return Instance("task1.mat", matrix_world(matrix), False, matrix=matrix)
 
     def best_path(self, world: World) -> tuple[float, list[int]] | None:
         """The optimal path at the gamma nearest to the usual 0.9 at which it reaches the goal, and that gamma."""

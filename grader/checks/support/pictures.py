@@ -60,7 +60,7 @@ def policy_picture(world: World, title: str, actions: Flags, wrong: Flags | None
 
 
 def policies_side_by_side(world: World, chosen: Flags, optimal: Flags) -> tuple[Picture, ...]:
-    wrong = (chosen & ~optimal).any(axis=1)
+    wrong = np.asarray((chosen & ~optimal).any(axis=1))
     return (
         *policy_picture(world, "Your policy", chosen, wrong),
         *policy_picture(world, "The optimal policy", optimal),

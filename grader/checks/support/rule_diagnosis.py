@@ -140,7 +140,7 @@ def _own_rates(training: Training, clean: list[_CleanStep], values: list[float])
     given = training.task.rates
     fitted = {"alpha": alpha, "gamma": product / alpha}
     own = {name: value for name, value in fitted.items() if abs(value - getattr(given, name)) > _SAME_RATE}
-    return own if training.history(right_forms(training.run.rule), replace(given, **own)) else {}  # type: ignore[arg-type]
+    return own if training.history(right_forms(training.run.rule), replace(given, **own)) else {}
 
 
 def _alpha_decays(training: Training, clean: list[_CleanStep], values: list[float]) -> bool:

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
-from grader.checks.support.verdict import Verdict, failed, passed
+from grader.checks.support.verdict import Verdict, failed, passed, review
+from grader.checks.support.walks import matrices_of, path_exhibit
 from grader.intake.tables import Row, TableError, read_table
 from grader.report.pictures import Exhibit, TablePicture
 from grader.runs.case import Case
 from grader.runs.truth import Truth
 from grader.worlds.base import Instance
+from reference.hidden_rewards import optimal_path
 
 RUNS = 10
 
@@ -20,59 +22,68 @@ _COLUMNS = {
 }
 
 
+_Cell = tuple[str, float]  # a schedule and a gamma
+
+
 @dataclass(frozen=True)
 class _Entry:
     schedule: str
     gamma: float
     reached: int
     mean_steps: float | None
-    low: int
-    high: int
 
 
-def task1_exhibit(truth: Truth, instance: Instance) -> Exhibit:
+def task1_exhibit(truth: Truth, run_name: str) -> Exhibit:
+    instance = _instance(truth, run_name)
     rows = tuple(
-        (
-            e.schedule,
-            f"{e.gamma:g}",
-            str(e.reached),
-            f"{e.low} to {e.high}",
-            f"{e.mean_steps:,.0f}" if e.mean_steps else "",
-        )
+        (e.schedule, f"{e.gamma:g}", str(e.reached), f"{e.mean_steps:,.0f}" if e.mean_steps else "")
         for e in _reference(truth, instance)
     )
-    header = ("epsilon and alpha", "gamma", f"reached, of {RUNS}", "correct programs", "mean training steps")
-    return Exhibit(
-        title=f"Task 1 on {instance.name}",
-        pictures=(TablePicture(title="Table 1", header=header, rows=rows),),
-    )
+    header = ("epsilon and alpha", "gamma", f"reached the goal, of {RUNS}", "their mean training steps")
+    optimum = path_exhibit(matrices_of(truth, run_name), instance)
+    table = TablePicture(title="Table 1", header=header, rows=rows)
+    return Exhibit(title="Task 1", facts=optimum.facts, pictures=(table, *optimum.pictures))
 
 
-def judge_task1(case: Case, content: bytes, name: str, instance: Instance) -> Verdict:
+def judge_task1(case: Case, run_name: str, content: bytes, name: str) -> Verdict:
     """Raises TableError."""
-    entries = {(_signature(e.schedule), e.gamma): e for e in _reference(case.truth, instance)}
-    counts: dict[_Entry, float] = {}
-    for row in read_table(content, _COLUMNS, _COLUMNS).rows:
-        entry = entries.get((_signature(row.text("schedule")), row.number("gamma") or 0))
-        if entry and counts.setdefault(entry, _count(row)) != _count(row):
-            raise row.error("schedule", f"is there twice at gamma {entry.gamma:g}. Keep one row")
-    if not counts:
-        raise TableError(
-            f"No row has one of the schedules {', '.join(dict.fromkeys(e.schedule for e in entries.values()))}."
-        )
-    missing = [entry for entry in entries.values() if entry not in counts]
-    wrong = [entry for entry, count in counts.items() if not entry.low <= count <= entry.high]
-    if not missing and not wrong:
+    instance = _instance(case.truth, run_name)
+    ranges = _ranges(case.truth, instance)
+    counts = _counts(content, list(ranges))
+    odd = [cell for cell, count in counts.items() if not ranges[cell][0] <= count <= ranges[cell][1]]
+    # Correct programs differ a lot in how often they find a goal that is worth finding, and a TA can tell why.
+    impossible = [
+        cell for cell in odd if counts[cell] not in range(RUNS + 1) or optimal_path(instance.world, cell[1]) is None
+    ]
+    missing = [cell for cell in ranges if cell not in counts]
+    if not missing and not odd:
         return passed(f"Every count in {name} is one that correct programs give.")
-    entry = (wrong or missing)[0]
-    verdict = failed(
-        f"{name} has a count that no correct program gives." if wrong else f"{name} lacks a row.",
-        "Count the runs whose final greedy policy reaches the goal, for all four schedules at both gammas.",
-        "implausible-count" if wrong else "missing-row",
-        expected=f"for {entry.schedule} at gamma {entry.gamma:g}, the number that your own runs gave",
-        found=f"{counts[entry]:g}" if wrong else "no such row",
+    hint = "Count the runs whose final greedy policy reaches the goal, for all four schedules at both gammas."
+    if impossible:
+        verdict = failed(f"{name} has a count that no correct program gives.", hint, "impossible-count")
+    elif odd:
+        verdict = review(f"{name} has an unusual count, so a TA will look at it.", hint)
+    else:
+        verdict = failed(f"{name} lacks a row.", hint, "missing-row")
+    cell = (impossible or odd or missing)[0]
+    return replace(
+        verdict,
+        credit=1 - (len(missing) + len(impossible or odd)) / len(ranges),
+        expected=f"for {cell[0]} at gamma {cell[1]:g}, the number that your own runs gave",
+        found=f"{counts[cell]:g}" if odd else "no such row",
     )
-    return replace(verdict, credit=1 - (len(missing) + len(wrong)) / len(entries))
+
+
+def _counts(content: bytes, cells: list[_Cell]) -> dict[_Cell, float]:
+    known = {(_signature(schedule), gamma): (schedule, gamma) for schedule, gamma in cells}
+    counts: dict[_Cell, float] = {}
+    for row in read_table(content, _COLUMNS, _COLUMNS).rows:
+        cell = known.get((_signature(row.text("schedule")), row.number("gamma") or 0))
+        if cell and counts.setdefault(cell, _count(row)) != _count(row):
+            raise row.error("schedule", f"is there twice at gamma {cell[1]:g}. Keep one row")
+    if not counts:
+        raise TableError(f"No row has one of the schedules {', '.join(dict(cells))}.")
+    return counts
 
 
 def _count(row: Row) -> float:
@@ -85,12 +96,23 @@ def _signature(schedule: str) -> str:
     return re.sub(r"[^\dk/]|(?<=\d)\.0\b", "", re.sub(r"log|ln", "/", schedule.lower()).replace("k+100", "100+k"))
 
 
+def _instance(truth: Truth, run_name: str) -> Instance:
+    return truth.once(("task 1", run_name), lambda: matrices_of(truth, run_name).task1(truth))
+
+
 def _reference(truth: Truth, instance: Instance) -> list[_Entry]:
     def compute() -> list[_Entry]:
-        from reference.task1 import plausible_counts, task1_table  # slow to import, and rarely needed
+        from reference.task1 import task1_table  # slow to import, and rarely needed
 
-        ranges = plausible_counts(instance.world, 0, RUNS, _ERROR)
-        rows = task1_table(instance.world, 0, RUNS)
-        return [_Entry(r.schedule, r.gamma, r.reached, r.mean_steps, *ranges[r.schedule, r.gamma]) for r in rows]
+        return [_Entry(r.schedule, r.gamma, r.reached, r.mean_steps) for r in task1_table(instance.world, 0, RUNS)]
 
     return truth.remember(list[_Entry], ("task 1", instance.fingerprint), compute)
+
+
+def _ranges(truth: Truth, instance: Instance) -> dict[_Cell, tuple[int, int]]:
+    def compute() -> list[tuple[_Cell, tuple[int, int]]]:
+        from reference.task1 import plausible_counts
+
+        return list(plausible_counts(instance.world, 0, RUNS, _ERROR).items())
+
+    return dict(truth.remember(list[tuple[_Cell, tuple[int, int]]], ("task 1 ranges", instance.fingerprint), compute))

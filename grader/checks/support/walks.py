@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from grader.checks.support.endings import ending_verdict
-from grader.checks.support.pictures import grid_picture
+from grader.checks.support.pictures import grid_picture, policy_picture
+from grader.checks.support.policies import optimal_actions
 from grader.checks.support.verdict import UnusableError, Verdict, failed
 from grader.evidence import Ending, Evidence
-from grader.report.pictures import Picture
+from grader.report.pictures import Exhibit, Picture
 from grader.runs.case import Case
 from grader.runs.path import PathRun
 from grader.runs.truth import Truth
@@ -60,6 +61,24 @@ def paths_side_by_side(case: Case, run_name: str, instance: Instance, walk: Walk
     return (
         *grid_picture(instance.world, "Your path", path=walk.states),
         *grid_picture(instance.world, "The optimal path", path=best_path(case.truth, run_name, instance)[1]),
+    )
+
+
+def path_exhibit(matrices: RewardMatrices, instance: Instance) -> Exhibit:
+    world = instance.world
+    gamma, path = matrices.best_path(world) or (matrices.gammas[1], [0])
+    return Exhibit(
+        title=f"The optimal path of {instance.name}",
+        hidden=instance.hidden,
+        facts=(
+            ("States", shown(path)),
+            ("Summed reward", f"{path_return(world, path, 1):,.0f}"),
+            (f"Discounted at gamma {gamma:g}", f"{path_return(world, path, gamma):,.2f}"),
+        ),
+        pictures=(
+            *grid_picture(world, "The optimal path", path=path),
+            *policy_picture(world, "The optimal policy", optimal_actions(instance, gamma)),
+        ),
     )
 
 

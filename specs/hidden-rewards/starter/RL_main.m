@@ -1,8 +1,5 @@
 % Task 2 in MATLAB. If you work in Python, delete this file and edit solution.py.
-if ~exist('qevalreward', 'var')  % the grader sets it; at home, practise on Task 1's matrix
-    load task1.mat
-    qevalreward = reward;
-end
+load qeval.mat  % the grader puts its own matrix in this file
 
 % Learn Q here. Then follow its greedy policy, and leave the states in this column.
 qevalstates = 1;

@@ -11,7 +11,7 @@ def solve(qevalreward):
 
 
 if __name__ == "__main__":
-    reward = loadmat("task1.mat")["reward"]
+    reward = loadmat("qeval.mat")["qevalreward"]
     states = np.ravel(solve(reward)).astype(int) - 1
     actions = [(-1, 10, 1, -10).index(shift) for shift in np.diff(states)]
     plt.plot(states // 10 + 1, states % 10 + 1, "-o")

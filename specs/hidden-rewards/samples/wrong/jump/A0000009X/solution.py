@@ -3,4 +3,4 @@
 
 def solve(qevalreward):
     best = qevalreward.max(axis=1).reshape(10, 10).argmax(axis=1)
-    return [1, *(10 * column + row + 1 for column, row in enumerate(best)), 100]
+    return [1, *(10 * column + best[column] + 1 for column in range(2, 9)), 100]

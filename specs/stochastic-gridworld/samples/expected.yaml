@@ -1,0 +1,2 @@
+softmax-overflow: {fails: sarsa-softmax, bug: softmax-overflow}
+untuned: {fails: sarsa-tuning}
