@@ -38,7 +38,8 @@ class ExplorationCheck(RunCheck):
             raise FieldError(f"To check softmax, give the run {self.run} `softmax: argument`.", "strategy")
 
     def judge(self, case: Case) -> Verdict:
-        return hidden_then_practice(case, lambda hidden: self._on_fresh_seeds(case, hidden))
+        verdict = hidden_then_practice(case, lambda hidden: self._on_fresh_seeds(case, hidden))
+        return replace(verdict, cause=verdict.cause or (verdict.bug and f"{self.run}: {verdict.bug}"))
 
     def _on_fresh_seeds(self, case: Case, hidden: bool) -> Verdict:
         """Each round keeps to the error budget by itself, since code with a seed of its own repeats its luck."""
@@ -108,7 +109,10 @@ class _Round:
             return "acts-on-initial-table" if fits(self._right, [stale]) else None
         if large and not self._accepts(large) and self._overflows(small):
             return "softmax-overflow"
-        return name_bug(small + large)
+        bug = name_bug(small + large)
+        # A learner that reads the row of another state looks as if it acted at random.
+        may_misread_state = not self._diagnosis.right and self._diagnosis.bug in (None, "state-not-advanced")
+        return None if may_misread_state and bug in ("always-random", "explores-by-episode") else bug
 
     def _failure(self, bug: str | None, samples: list[Choices]) -> Verdict:
         strategy = "softmax" if self._is_softmax else "epsilon-greedy"
