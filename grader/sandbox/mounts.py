@@ -51,7 +51,7 @@ def _read_only_mounts() -> tuple[str, ...]:
             # Left to itself, bubblewrap makes a mount point's parents private to whoever started it.
             arguments += ["--perms", "0755", "--dir", str(path.parent), "--ro-bind", str(path), str(path)]
             bound.append(path)
-    for path in _own_code():
+    for path in own_code():
         for folder in bound:
             if path.is_relative_to(folder.resolve()):
                 inside = str(folder / path.relative_to(folder.resolve()))
@@ -59,7 +59,7 @@ def _read_only_mounts() -> tuple[str, ...]:
     return tuple(arguments)
 
 
-def _own_code() -> list[Path]:
+def own_code() -> list[Path]:
     """Bellmark's folders, in this installation and in any other that the interpreter can reach."""
     base_packages = sysconfig.get_path("purelib", vars={"base": sys.base_prefix})
     roots = {Path(root).resolve() for root in (Path(__file__).parents[2], base_packages, *python_path())}

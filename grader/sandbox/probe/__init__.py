@@ -1,0 +1,1 @@
+"""The small programs that the audit runs inside the sandbox. They import nothing of Bellmark's."""
