@@ -148,8 +148,14 @@ class Rewriter:
                 out[index] = f"bm_{name}"
             if is_call:
                 self._call(index)
+            elif name in names.CONSTANTS and self.context.lean and self._is_operand(index):
+                out[index] = names.CONSTANTS[name]
         elif is_call and name in names.TAKE_TEXT:
             self._call(index)
+
+    def _is_operand(self, index: int) -> bool:
+        before, after = self.tokens[index - 1], self.tokens[index + 1]
+        return not (self.outline.is_class or before.text == "@" or after.text == "(" or after.kind is Kind.WORDS)
 
     def _is_named_argument(self, index: int) -> bool:
         tokens, bracket = self.tokens, self.tokens[index].inside

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import sysconfig
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,13 @@ def _executable() -> Path:
 
 
 @cache
+def _allocator() -> dict[str, str]:
+    """The interpreter allocates for every operation, and jemalloc, which comes with Redis, is quicker at it."""
+    found = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "libjemalloc.so.2")
+    return {"LD_PRELOAD": str(found), "MALLOC_CONF": "narenas:1,retain:false"} if found.exists() else {}
+
+
+@cache
 def _layer_digest() -> str:
     digest = hashlib.sha256()
     for path in sorted([*_PACKAGE.glob("*.py"), *_GUEST.rglob("*.m")]):
@@ -54,7 +62,7 @@ class OctaveRuntime:
     def program(self, submission: Submission, entry: str, call: Call) -> Program:
         start = f"addpath('{GUEST_FOLDER}/run'); bm_main('{GUEST_FOLDER}', '{WORK_FOLDER}/{GENERATED}')"
         return Program(
-            start=Command((str(_executable()), *_OPTIONS, "--eval", start), _ENVIRONMENT),
+            start=Command((str(_executable()), *_OPTIONS, "--eval", start), _ENVIRONMENT | _allocator()),
             guest_folder=str(_GUEST),
             files=Workspace(submission, entry, call, self.lean).files,
             folders=(*submission.empty_folders, f"{GENERATED}/last"),

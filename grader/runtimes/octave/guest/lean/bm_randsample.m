@@ -1,24 +1,25 @@
-function y = bm_randsample(population, k, varargin)
+function y = bm_randsample(population, k, replace, weights)
+  % Each call of a built-in function costs as much as ten operators, so one draw makes as few as it can.
   n = numel(population);
+  count = nargin;
   if k == 1
-    if n == 1 && population >= 1 && isnumeric(population)
+    if n == 1 && isnumeric(population) && population > 1
       n = population;
       population = 1:n;
     end
-    if n > 1 && isvector(population)
-      switch nargin
-        case {2, 3}
-          y = population(ceil(n * rand));
-          return
-        case 4
-          weights = varargin{2};
-          edges = cumsum(weights);
-          if numel(edges) == n && edges(n) > 0 && edges(n) < 1e308 && weights >= 0
-            y = population(lookup(edges, rand * edges(n)) + 1);
-            return
-          end
+    if n > 1 && count < 4
+      y = population(ceil(n * rand));
+      return
+    elseif n > 1 && numel(weights) == n
+      edges = cumsum(weights);
+      total = edges(n);
+      if total > 0 && total < 1e308 && min(weights) >= 0 && isa(total, 'double')
+        y = population(lookup(edges, rand * total) + 1);
+        return
       end
     end
   end
-  y = randsample(population, k, varargin{:});
+  if count < 3, replace = false; end
+  if count < 4, weights = []; end
+  y = randsample(population, k, replace, weights);
 end
