@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+export PYTHON
+
+.PHONY: demo test lint bench install programs test-programs
+
+demo: install
+	$(BIN)/python scripts/demo.py
+
+test: lint test-programs
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.peers
+
+install: .venv/installed
+
+programs:
+	@scripts/install-system-packages python3-venv bubblewrap libseccomp2 redis-server octave
+
+test-programs: programs
+	@scripts/install-system-packages postgresql chromium git
+
+.venv/installed: pyproject.toml constraints.txt | programs
+	@echo "Installing Bellmark and its Python packages, PyTorch among them, in .venv"
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) --editable '.[torch]'
+	@touch $@
+
+.venv/dev: .venv/installed
+	$(PIP) --editable '.[dev]'
+	@touch $@

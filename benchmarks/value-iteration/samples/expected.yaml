@@ -1,0 +1,1 @@
+no-discount: {fails: values, bug: no-discount}
