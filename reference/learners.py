@@ -1,4 +1,4 @@
-"""Q-learning, SARSA and Expected SARSA, in each of the forms that a correct program may take."""
+"""The tabular learners, in each of the forms that a correct program may take."""
 
 import math
 from collections.abc import Callable
@@ -10,15 +10,18 @@ import numpy as np
 
 from reference import learning_loop
 from reference.mdp import Floats, Integers, World
+from reference.replay import MONTE_CARLO, RuleName
 from reference.trace import Trace
 
-Rule = Literal["q_learning", "sarsa", "expected_sarsa"]
 Schedule = Callable[[Floats], Floats]  # from k = 1, 2, ... to the factor on a rate
 
 _RULES = {
     "q_learning": learning_loop.Q_LEARNING,
     "sarsa": learning_loop.SARSA,
     "expected_sarsa": learning_loop.EXPECTED_SARSA,
+    "n_step_sarsa": learning_loop.N_STEP_SARSA,
+    "monte_carlo": learning_loop.FIRST_VISIT,
+    "every_visit_monte_carlo": learning_loop.EVERY_VISIT,
 }
 _LONGEST_DECAY = 100_000  # steps of one episode, after which a schedule holds its value
 _NEVER = int(np.iinfo(np.int64).max)
@@ -26,15 +29,16 @@ _NEVER = int(np.iinfo(np.int64).max)
 
 @dataclass(frozen=True)
 class Settings:
-    rule: Rule
+    rule: RuleName
     episodes: int
     alpha: float
     gamma: float
     epsilon: float = 0.0
     temperature: float | None = None  # softmax in place of epsilon-greedy
+    n: int = 1  # of n-step SARSA
     explore_non_greedy: bool = False  # exploring never takes the action that was chosen as greedy
     random_ties: bool = True  # or else the first of the best actions
-    bootstrap_at_cap: bool = True
+    bootstrap_at_cap: bool = True  # Monte Carlo never does
     alpha_schedule: Schedule | None = None
     epsilon_schedule: Schedule | None = None
     schedule_by: Literal["step", "episode"] = "step"  # what k counts; steps start again with each episode
@@ -51,8 +55,8 @@ class Settings:
                 raise ValueError(f"{name} must be from 0 to 1, and is {value}.")
         if self.temperature is not None and not self.temperature > 0:
             raise ValueError(f"temperature must be above 0, and is {self.temperature}.")
-        if self.episodes < 0 or self.step_budget < 1:
-            raise ValueError("episodes cannot be negative, and step_budget must be at least 1.")
+        if self.episodes < 0 or self.step_budget < 1 or self.n < 1:
+            raise ValueError("episodes cannot be negative, and step_budget and n must be at least 1.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,8 @@ def learn(
         raise ValueError(f"initial_q must have the shape {mdp.allowed.shape}, and has {table.shape}.")
     if not mdp.allowed[~mdp.terminal].any(axis=1).all():
         raise ValueError("Every state that is not terminal needs an allowed action.")
+    if settings.rule in MONTE_CARLO and world.max_steps is None:
+        raise ValueError("Monte Carlo learns only when an episode ends, so its world needs max_steps.")
     learning = _train(world, settings, table, seed, None)
     # The compiled loop cannot grow an array, so a first pass finds the trace's length.
     return _train(world, settings, table, seed, int(learning.steps.sum())) if record_trace else learning
@@ -91,6 +97,7 @@ def _train(world: World, settings: Settings, initial_q: Floats, seed: int, recor
     visits, record = np.zeros(mdp.n_states, dtype=np.int64), np.zeros((recorded or 0, 3), dtype=np.int64)
     starts = np.flatnonzero(mdp.start)
     length = _LONGEST_DECAY if settings.schedule_by == "step" else settings.episodes
+    waiting = (world.max_steps or 1) if settings.rule in MONTE_CARLO else settings.n
     episodes, change = learning_loop.run(
         np.ascontiguousarray(mdp.next_states, dtype=np.int64),
         _bounds(mdp.probabilities),
@@ -103,6 +110,9 @@ def _train(world: World, settings: Settings, initial_q: Floats, seed: int, recor
         _decay(settings.alpha_schedule, settings.epsilon_schedule, length),
         _form(settings, world.max_steps),
         np.random.default_rng(seed),
+        np.zeros((waiting, 2), dtype=np.int64),
+        np.zeros(waiting),
+        np.zeros(q.shape, dtype=np.int64),
         q,
         q.copy(),
         returns,

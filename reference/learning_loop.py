@@ -8,7 +8,7 @@ import numpy as np
 
 from reference.mdp import Flags, Floats, Integers
 
-Q_LEARNING, SARSA, EXPECTED_SARSA = range(3)
+Q_LEARNING, SARSA, EXPECTED_SARSA, N_STEP_SARSA, FIRST_VISIT, EVERY_VISIT = range(6)
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -122,6 +122,30 @@ def _largest_change(q: Floats, before: Floats) -> float:
     return largest
 
 
+@_inlined
+def _n_step_update(
+    q: Floats, cells: Integers, paid: Floats, start: int, end: int, ahead: float, alpha: float, gamma: float
+) -> None:
+    """Of the step `start`, from the rewards up to the step `end` and what lies ahead of that."""
+    for step in range(end - 1, start - 1, -1):
+        ahead = paid[step % len(paid)] + gamma * ahead
+    state, action = cells[start % len(paid), 0], cells[start % len(paid), 1]
+    q[state, action] += alpha * (ahead - q[state, action])
+
+
+@_inlined
+def _monte_carlo_update(
+    q: Floats, cells: Integers, paid: Floats, first_visits: Integers, length: int, alpha: float, form: Form
+) -> None:
+    for step in range(length - 1, -1, -1):
+        first_visits[cells[step, 0], cells[step, 1]] = step
+    total = 0.0
+    for step in range(length - 1, -1, -1):
+        state, action, total = cells[step, 0], cells[step, 1], paid[step] + form.gamma * total
+        if form.rule == EVERY_VISIT or first_visits[state, action] == step:
+            q[state, action] += alpha * (total - q[state, action])
+
+
 @_compiled
 def run(
     next_states: Integers,
@@ -135,6 +159,9 @@ def run(
     decay: Floats,  # (k, 2): the factors on alpha and epsilon
     form: Form,
     rng: np.random.Generator,
+    cells: Integers,  # room for the state and action of each step that waits for its update
+    paid: Floats,  # and for its reward
+    first_visits: Integers,  # room for a number for each state and action
     q: Floats,
     before: Floats,
     returns: Floats,
@@ -145,10 +172,7 @@ def run(
     """Fill q and the arrays after it. Returns the episodes run, and the last one's largest change."""
     taken, change = 0, np.inf
     for episode in range(len(returns)):
-        draw, first = rng.random(), 0
-        while start_bounds[first] <= draw:
-            first += 1
-        state, action = start_states[first], -1
+        state, action = start_states[np.searchsorted(start_bounds, rng.random(), side="right")], -1
         visits[state] += 1
         step, earned = 0, 0.0
         while step < form.max_steps and taken < form.step_budget and not terminal[state]:
@@ -169,17 +193,26 @@ def run(
             visits[reached] += 1
 
             ahead, next_action = 0.0, -1
-            if not terminal[reached] and (step < form.max_steps or form.bootstrap_at_cap):
+            if form.rule < FIRST_VISIT and not terminal[reached] and (step < form.max_steps or form.bootstrap_at_cap):
                 if form.rule == Q_LEARNING:
                     ahead = _best(q, options, counts[reached], reached)[1]
                 else:
                     epsilon = _rates(decay, episode, step, form)[1]
-                    if form.rule == SARSA:
+                    if form.rule != EXPECTED_SARSA:
                         next_action = _choose(q, options, counts[reached], reached, epsilon, form, rng)
                         ahead = q[reached, next_action]
                     else:
                         ahead = _expected(q, options, counts[reached], reached, epsilon, form)
-            q[state, action] += alpha * (reward + form.gamma * ahead - q[state, action])
+            if form.rule < N_STEP_SARSA:
+                q[state, action] += alpha * (reward + form.gamma * ahead - q[state, action])
+            else:
+                slot, ended = (step - 1) % len(paid), terminal[reached] or step == form.max_steps
+                cells[slot, 0], cells[slot, 1], paid[slot] = state, action, reward
+                if form.rule == N_STEP_SARSA:
+                    for start in range(max(step - len(paid), 0), step if ended else step - len(paid) + 1):
+                        _n_step_update(q, cells, paid, start, step, ahead, alpha, form.gamma)
+                elif ended:
+                    _monte_carlo_update(q, cells, paid, first_visits, step, alpha, form)
             state, action = reached, next_action
         returns[episode], steps[episode] = earned, step
         if form.settled >= 0:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import get_args
 
 from reference import replay
-from reference.replay import Ahead, Rates, RuleName, Step, Table, Update, one_step
+from reference.replay import MONTE_CARLO, Ahead, Rates, Returns, RuleName, Step, Table, Target, Update, one_step
 
 # From the old value, the reward, the value ahead, alpha and gamma, to the new value.
 Formula = Callable[[float, float, float, float, float], float]
@@ -38,6 +39,22 @@ _AHEADS: dict[str, Ahead] = {
     "same-action-ahead": lambda row, step, rates: row[step.action],
     "max-floored-at-zero": lambda row, step, rates: max(0, *row),
 }
+_TARGETS: dict[str, Target] = {
+    "bootstrap-discounted-once": lambda rewards, v, g: replay.discounted(rewards, 0, g) + g * v,
+    "bootstrap-not-discounted": lambda rewards, v, g: replay.discounted(rewards, 0, g) + v,
+    "bootstrap-left-out": lambda rewards, v, g: replay.discounted(rewards, 0, g),
+    "rewards-not-discounted": lambda rewards, v, g: sum(rewards) + g ** len(rewards) * v,
+    "reward-discounted": lambda rewards, v, g: replay.discounted([g * r for r in rewards], v, g),
+}
+_RETURNS: dict[str, Returns] = {
+    "whole-episodes-return": lambda e, v, g: replay.returns_after(e, v, g)[:1] * len(e),
+    "return-runs-forwards": lambda e, v, g: list(accumulate((s.reward for s in e), lambda total, r: r + g * total)),
+    "discounted-from-the-start": lambda e, v, g: [
+        g**t * total for t, total in enumerate(replay.returns_after(e, v, g))
+    ],
+    "reward-discounted": lambda e, v, g: [g * total for total in replay.returns_after(e, v, g)],
+}
+LONGEST_N = 8
 
 
 def mistakes_for(rule: RuleName) -> Iterator[tuple[str, Update]]:
@@ -47,18 +64,34 @@ def mistakes_for(rule: RuleName) -> Iterator[tuple[str, Update]]:
             yield from ((f"is-{other.replace('_', '-')}", form.low) for form in replay.right_forms(other))
     for form in replay.right_forms(rule):
         yield from ((name, _with_rates(form.low, change)) for name, change in _RATES.items())
-        yield "alpha-decays", _averaging(form.low)
+        if replay.aheads_of(rule):
+            yield "alpha-decays", _averaging(form.low)
     if rule == "n_step_sarsa":
-        yield "last-updates-missing", replay.n_step(partial(replay.taken, max), finish=False)
-        yield "is-n-step-q-learning", replay.n_step(replay.best)
-    if rule == "monte_carlo":
-        yield "last-visit", replay.monte_carlo("last")
+        yield from _n_step_mistakes()
+    if rule in MONTE_CARLO:
+        yield from _monte_carlo_mistakes(rule)
     for ahead in replay.aheads_of(rule):
         yield from _one_step_mistakes(ahead)
     if replay.aheads_of(rule):
         yield from ((name, one_step(ahead)) for name, ahead in _AHEADS.items())
         for first_index in (0, 1):
             yield "argmax-for-max", one_step(partial(_index_of_best, first_index))
+
+
+def _n_step_mistakes() -> Iterator[tuple[str, Update]]:
+    ahead = partial(replay.taken, max)
+    yield "last-updates-missing", replay.n_step(ahead, finish=False)
+    yield "is-n-step-q-learning", replay.n_step(replay.best)
+    yield from ((name, replay.n_step(ahead, target=target)) for name, target in _TARGETS.items())
+    for n in range(2, LONGEST_N + 1):
+        yield "wrong-n", _with_rates(replay.n_step(ahead), partial(replace, n=n))
+
+
+def _monte_carlo_mistakes(rule: RuleName) -> Iterator[tuple[str, Update]]:
+    yield "last-visit", replay.monte_carlo("last")
+    for form in replay.monte_carlo_forms(rule):
+        yield "sample-average", form(counts=Counter())
+        yield from ((name, form(returns=returns)) for name, returns in _RETURNS.items())
 
 
 def _one_step_mistakes(ahead: Ahead) -> Iterator[tuple[str, Update]]:

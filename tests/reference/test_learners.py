@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 from reference.grids import Grid
 from reference.hidden_rewards import matrix_world
 from reference.learners import Settings, learn
+from reference.replay import Rates, episodes_of, final_table, right_forms
 from reference.solvers import epsilon_soft_optimum, evaluate_policy, greedy_policy
 from tests.reference.worlds import CLIFF
 
@@ -120,3 +121,28 @@ def test_the_learner_works_with_nowhere_to_cache_its_code():
     program = "from reference.learning_loop import run; print(run.stats.cache_path)"
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert done.stdout.strip() == "None", done.stderr
+
+
+@pytest.mark.parametrize("rule", ["n_step_sarsa", "monte_carlo", "every_visit_monte_carlo"])
+def test_rules_that_wait_for_several_rewards(rule):
+    world = Grid(("S..", "..G"), step_reward=-1, success=0.7, gust=0.2, max_steps=7).world()
+    n = 3 if rule == "n_step_sarsa" else 7
+    q = np.random.default_rng(0).normal(size=(6, 4))
+    learning = learn(world, Settings(rule, 60, 0.3, 0.9, 0.2, n=n, bootstrap_at_cap=False), q, 1, record_trace=True)
+    assert learning.trace.terminated.any() and learning.trace.truncated.any()
+    episodes = episodes_of(learning.trace)
+    replayed = final_table(episodes, q, next(right_forms(rule)).low, Rates(0.3, 0.9, n=n))
+    for episode in episodes:
+        pairs = [(step.state, step.action) for step in episode]
+        for t in range(len(episode))[:: -1 if rule == "every_visit_monte_carlo" else 1]:
+            target = sum(0.9**k * step.reward for k, step in enumerate(episode[t : t + n]))
+            target += 0.9**n * q[pairs[t + n]] if t + n < len(episode) else 0
+            if rule != "monte_carlo" or pairs.index(pairs[t]) == t:
+                q[pairs[t]] += 0.3 * (target - q[pairs[t]])
+    np.testing.assert_allclose(learning.q, q)
+    np.testing.assert_allclose(replayed, q)
+
+
+def test_monte_carlo_needs_a_step_cap():
+    with pytest.raises(ValueError, match="max_steps"):
+        learn(Grid(("SG",)).world(), Settings("monte_carlo", 1, 0.1, 0.9), 0.0, 0)

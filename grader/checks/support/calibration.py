@@ -55,7 +55,7 @@ def reference_runs(rule: RuleName, task: Task, count: int) -> Iterator["Learning
     from reference.learners import Settings, learn
 
     rates = task.rates
-    settings = Settings(rule, task.episodes, rates.alpha, rates.gamma, rates.epsilon, rates.temperature)
+    settings = Settings(rule, task.episodes, rates.alpha, rates.gamma, rates.epsilon, rates.temperature, rates.n)
     for seed, (non_greedy, random_ties, at_cap) in zip(range(count), cycle(product((False, True), repeat=3))):
         form = replace(settings, explore_non_greedy=non_greedy, random_ties=random_ties, bootstrap_at_cap=at_cap)
         yield learn(task.instance.world, form, task.initial_q, seed)

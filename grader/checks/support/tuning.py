@@ -165,7 +165,7 @@ def _returns(
     from reference.learners import Settings, learn  # slow to import, and results are stored
 
     run, world = configuration.run, configuration.instance.world
-    settings = Settings(run.rule, episodes, **vars(tuning), explore_non_greedy=non_greedy)
+    settings = Settings(run.rule, episodes, **vars(tuning), n=run.n or 1, explore_non_greedy=non_greedy)
     initial_q = run.task_on(configuration.instance).initial_q
     for seed in count(first_seed):
         policy = learn(world, settings, initial_q, seed).q.argmax(axis=1)
