@@ -16,7 +16,11 @@ log = logging.getLogger(__name__)
 
 def consume(broker_url: str, slot: Slot) -> None:
     app = celery_app(broker_url)
-    app.task(name=DRAIN_TASK, shared=False)(lambda: slot.drain())
+
+    def drain() -> None:
+        slot.drain()
+
+    app.task(drain, name=DRAIN_TASK, shared=False, lazy=False)
     app.set_current()
     while not slot.stopping.is_set():
         try:

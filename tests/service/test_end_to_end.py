@@ -57,7 +57,10 @@ def test_the_whole_flow_and_a_restart(serve, spec_and_sample, tmp_path):
     assert service.stop() == 0
     eventually(lambda: all(map(has_ended, family)))
     log = service.log.read_text()
-    assert any(json.loads(line)["event"] == "job ended" for line in log.splitlines())
+    events = [json.loads(line) for line in log.splitlines()]
+    assert any(event["event"] == "job ended" for event in events)
+    # Polling would hide a Celery worker that cannot start.
+    assert [event for event in events if event["level"] in ("error", "critical")] == []
     assert not any(token in log for token in (*tokens.values(), service.admin_token))
 
     admin_token, service.workers = service.admin_token, 0
