@@ -147,7 +147,8 @@ def _order(program: Program, limits: Limits, uid: int | None) -> dict[str, Any]:
         "folders": program.folders,
         "filter": seccomp_filter(),
         "limits": {
-            resource.RLIMIT_CPU: math.ceil(limits.cpu_seconds) + 2,  # in case the watchdog is late
+            # In case the watchdog is late. The kernel counts this limit in ticks, which run ahead under load.
+            resource.RLIMIT_CPU: 2 * math.ceil(limits.cpu_seconds) + 2,
             resource.RLIMIT_DATA: limits.memory_bytes,
             resource.RLIMIT_STACK: _STACK_BYTES,
             resource.RLIMIT_NPROC: limits.processes,
