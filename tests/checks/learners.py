@@ -1,5 +1,7 @@
 """Right forms and bugs of the tabular learners, each as edits of one solution."""
 
+# ruff: noqa: E501 (the tables read best with one case a line)
+
 from typing import NamedTuple
 
 _COMMON = """

@@ -16,8 +16,8 @@ _WORDING = {
         "Read the traceback of the practice run, and fix the line that it names.",
     ),
     Ending.UNSUPPORTED: (
-        "uses a feature of MATLAB that Octave, which grades it, does not have",
-        "You need change nothing, but you get a score sooner without that feature.",
+        "{lacks}",
+        "You need change nothing, but you get a score sooner without it.",
     ),
     Ending.EXITED: (
         "ended its process without giving a result",
@@ -55,6 +55,10 @@ _WORDING = {
         "Call env.reset() at the start of every episode.",
     ),
 }
+_LACKS = {
+    "matlab": "uses a feature of MATLAB that Octave, which grades it, does not have",
+    "python": "needs a library that the grader does not have",
+}
 _AFTER_THE_END = {
     "terminated": ("steps-after-termination", "kept stepping after the episode had terminated"),
     "truncated": ("ignores-truncation", "kept stepping after the episode was truncated at the step cap"),
@@ -77,14 +81,14 @@ def ending_verdict(case: Case, run_name: str, evidence: Evidence) -> Verdict:
         hint = "End the episode when `terminated` or `truncated` is true, and call env.reset()."
     sizes = {name: getattr(limits, f"{name}_bytes") // MEGABYTE for name in ("memory", "output", "disk")}
     verdict = failed(
-        f"{name_of(case, run_name)} {what.format(limits=limits, **sizes)}.",
+        f"{name_of(case, run_name)} {what.format(limits=limits, lacks=_LACKS[case.runtime.language], **sizes)}.",
         hint,
         bug,
         expected="a result",
         found="" if ending is Ending.NO_RESET else evidence.error or evidence.description,
         cause=f"{run.function}: {bug}",
     )
-    if case.runtime.emulated and ending in (*TIME_LIMITS, Ending.UNSUPPORTED):
+    if ending is Ending.UNSUPPORTED or (case.runtime.emulated and ending in TIME_LIMITS):
         slower = " Octave is much slower than MATLAB, so a TA will look at it."
         reason = " A TA will look at it." if ending is Ending.UNSUPPORTED else slower
         return replace(verdict, status="review", message=verdict.message + reason, bug=None)

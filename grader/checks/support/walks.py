@@ -125,7 +125,7 @@ def _read(case: Case, run_name: str, instance: Instance, walk: Walk) -> Walk:
     whole = numbers.size > 0 and bool((np.abs(numbers) < 1e9).all() and (numbers == numbers.round()).all())
     values: list[int] = numbers.astype(np.int64).tolist() if whole else []
     is_vector = array.size == max(array.shape, default=1)
-    are_actions = whole and len(values) > mdp.n_actions and set(values) <= set(range(mdp.n_actions + 1))
+    are_actions = whole and _are_actions(mdp, values)
 
     if are_actions and array.size in (mdp.n_states, mdp.n_states - 1) and len(values) >= mdp.n_states // 2:
         policy = np.clip(np.pad(values, (0, mdp.n_states - len(values))) - 1, 0, None)
@@ -146,6 +146,14 @@ def _read(case: Case, run_name: str, instance: Instance, walk: Walk) -> Walk:
     if evidence.ending is not Ending.RETURNED and not (read.states and mdp.terminal[read.states[-1]]):
         return replace(walk, output_fault=ending_verdict(case, run_name, evidence))
     return read
+
+
+def _are_actions(mdp: MDP, values: list[int]) -> bool:
+    """A path that circles near the start, such as 1 2 1 2, has small numbers too."""
+    if len(values) <= mdp.n_actions or not set(values) <= set(range(mdp.n_actions + 1)):
+        return False
+    could_be_states = all(abs(here - there) == 1 and there for here, there in pairwise(values))
+    return not could_be_states or bool(mdp.terminal[_taking(mdp, values)[-1]])
 
 
 def _without_padding(numbers: Floats) -> Floats:

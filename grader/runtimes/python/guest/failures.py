@@ -4,6 +4,11 @@ import errno
 import traceback
 
 _MOST_FRAMES = 12
+# A student may fairly expect these. Any other module that is missing is a file that was left out of the zip.
+_WELL_KNOWN_LIBRARIES = {
+    *("pandas", "polars", "sklearn", "statsmodels", "sympy", "networkx", "joblib", "einops"),
+    *("tensorflow", "keras", "jax", "torchvision", "cv2", "imageio", "pygame", "tabulate", "prettytable"),
+}
 
 
 class ContractError(Exception):
@@ -37,6 +42,8 @@ def _ending(error: BaseException) -> str:
     message = str(error) if isinstance(error, RuntimeError) else ""
     if isinstance(error, MemoryError) or code == errno.ENOMEM or "can't allocate memory" in message:
         return "memory"
+    if isinstance(error, ModuleNotFoundError) and error.name in _WELL_KNOWN_LIBRARIES:
+        return "unsupported"
     if code == errno.ENOSPC:
         return "disk"
     if code == errno.EAGAIN or "can't start new thread" in message:

@@ -12,6 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
+from . import stand_ins
 from .failures import ContractError
 from .parsing import parse, written_file
 from .slicing import Statement, names_taken_from_modules, needed_for, statements_of
@@ -37,7 +38,12 @@ class Loader:
         path = Path(self.root, entry)
         os.chdir(path.parent)
         sys.path[:0] = [str(folder) for folder in path.parents if folder.is_relative_to(self.root)]
+        stand_ins.install()
         sys.meta_path.insert(0, self)
+        # At home, a file such as statistics.py is found first. Here the library's module may be loaded already.
+        for own in path.parent.glob("*.py"):
+            if own.stem in sys.stdlib_module_names and own != path:
+                sys.modules.pop(own.stem, None)
         sys.modules[_PACKAGE] = types.ModuleType(_PACKAGE)
         sys.modules[_PACKAGE].__path__ = [self.root]
         module = types.ModuleType(path.stem)

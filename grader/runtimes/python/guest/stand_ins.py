@@ -1,0 +1,58 @@
+"""Libraries that only show things, as in a notebook. Where one is not installed, its calls do nothing."""
+
+import importlib
+import sys
+import types
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from typing import Any, Self
+
+_ONLY_SHOW = {"IPython", "ipywidgets", "google", "seaborn", "plotly", "wandb", "livelossplot", "tensorboardX"}
+_SERVED_BY = {"tqdm.notebook": "tqdm.std", "tqdm.autonotebook": "tqdm.std", "gym": "gymnasium"}
+
+
+class _Inert(types.ModuleType):
+    __path__: list[str] = []
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *arguments: Any, **options: Any) -> Self:
+        return self
+
+    __enter__ = __call__
+
+    def __exit__(self, *details: object) -> None:
+        """Errors of the student's pass through."""
+
+
+class _StandIns:
+    """An import hook. It comes last, so an installed library or a file of the student's wins."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name.partition(".")[0] in _ONLY_SHOW else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return _Inert(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        """There is nothing to run."""
+
+
+class _Aliases:
+    """An import hook for a name under which another library serves as well."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in _SERVED_BY else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """The default module will do: it is replaced."""
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        sys.modules[module.__name__] = importlib.import_module(_SERVED_BY[module.__name__])
+
+
+def install() -> None:
+    sys.meta_path[:] = [_Aliases(), *sys.meta_path, _StandIns()]
