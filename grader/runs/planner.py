@@ -1,6 +1,8 @@
 """A function that is given the whole model, as P and R, and solves it."""
 
 import zlib
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,8 @@ from grader.worlds.base import Instance
 from reference.mdp import Floats
 
 _MOST_ENTRIES = 8_000_000  # of P, which is dense
+_MOST_TO_SHARE = 100  # instances in one sandbox
+_MOST_ENTRIES_TO_SHARE = 1_000_000
 
 
 class PlannerRun(RunDeclaration):
@@ -32,8 +36,7 @@ class PlannerRun(RunDeclaration):
         return Target(self.function, ("P", "R", *policy, "gamma"))
 
     def validate_instance(self, instance: Instance) -> None:
-        mdp = instance.world.mdp
-        if mdp.n_states**2 * mdp.n_actions > _MOST_ENTRIES:
+        if _entries_of(instance) > _MOST_ENTRIES:
             raise FieldError(f"P would have over {_MOST_ENTRIES:,} entries. Use a smaller world.", "world")
         require_solvable(instance, self.gamma_on(instance))
 
@@ -52,6 +55,19 @@ class PlannerRun(RunDeclaration):
         policy = {"policy": self.policy_on(instance)} if self.returns == "policy_values" else {}
         model = {"P": mdp.dense_transitions(), "R": mdp.expected_rewards}
         return Request(instance, {**model, **policy, "gamma": self.gamma_on(instance)})
+
+    def shared_request(self, instances: Sequence[Instance]) -> Request | None:
+        """The calls on all these instances as one run, unless they are too many or too large for that."""
+        if not 1 < len(instances) <= _MOST_TO_SHARE or sum(map(_entries_of, instances)) > _MOST_ENTRIES_TO_SHARE:
+            return None
+        together = replace(instances[0], name=", ".join(instance.name for instance in instances))
+        calls = [self.request(instance).arguments for instance in instances]
+        return Request(together, {"calls": calls}, driver="several")
+
+
+def _entries_of(instance: Instance) -> int:
+    mdp = instance.world.mdp
+    return mdp.n_states**2 * mdp.n_actions
 
 
 def _number_of(instance: Instance) -> int:
