@@ -17,7 +17,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
+bench: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.peers
 
 install: .venv/installed
@@ -36,4 +36,9 @@ test-programs: programs
 
 .venv/dev: .venv/installed
 	$(PIP) --editable '.[dev]'
+	@touch $@
+
+.venv-peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
