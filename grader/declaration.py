@@ -1,5 +1,7 @@
 """The base of everything that a spec declares, and the error that points at one of its fields."""
 
+import difflib
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -7,14 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,59}$")]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Reward = Annotated[float, Field(ge=-1e12, le=1e12)]
 Place = tuple[str | int, ...]
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Numbers = Annotated[tuple[int, ...], BeforeValidator(_listed, json_schema_input_type=int | list[int])]
 
 
 class Declaration(BaseModel):
@@ -37,3 +41,18 @@ class FieldError(ValueError):
 
     def within(self, *outer: str | int) -> "FieldError":
         return FieldError(str(self), *outer, *self.place)
+
+
+class DistantFieldError(FieldError):
+    """A mistake in another part of the spec than the one that found it. `place` is from the top."""
+
+    def within(self, *outer: str | int) -> FieldError:
+        return self
+
+
+def likely_meant(word: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest of the known words, or with all of them."""
+    words = {known_word.lower(): known_word for known_word in known}
+    if nearest := difflib.get_close_matches(word.lower(), words, n=1):
+        return f"Did you mean {words[nearest[0]]}?"
+    return f"Use one of: {', '.join(words.values())}." if words else "There is none."

@@ -15,3 +15,7 @@ class SpecError(BellmarkError):
 
 class GraderError(BellmarkError):
     """Bellmark or its host failed. The work is retried and shown to staff, and is never a score."""
+
+
+class SpecCodeError(SpecError, GraderError):
+    """The instructor's own Python failed. That refuses a spec, and in grading it is never a score."""

@@ -1,7 +1,7 @@
 """Worlds drawn as text: one symbol a cell, and a legend that says what each symbol does."""
 
-import heapq
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +11,14 @@ import numpy as np
 from reference.mdp import MDP, OFFSETS, Cell, Direction, Flags, Floats, Integers, Layout, World
 
 COMPASS: tuple[Direction, ...] = ("up", "right", "down", "left")  # clockwise
+
+
+class GridError(ValueError):
+    """`place` is the field of the grid that is wrong, and perhaps a row or a symbol in it."""
+
+    def __init__(self, message: str, *place: str | int) -> None:
+        super().__init__(message)
+        self.place = place
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Tile:
     push: Direction | None = None  # added to the move when leaving this tile
     push_strength: int = 1
     teleport: str | None = None  # the symbol of the tile to which every action from here leads
+    teleport_reward: float | None = None  # paid for that, in place of what the target pays
     sends_back: bool = False  # entering pays the reward and puts the agent on the start at once
 
 
@@ -55,35 +64,40 @@ class Grid:
     gust_direction: Direction = "right"
     start: Cell | None = None  # overrides the start tiles
     max_steps: int | None = None
+    bump_reward: float | None = None  # paid for a step that ends where it began, in place of what the cell pays
 
     def world(self) -> World:
-        """Raises ValueError, naming the cause, if the map or its rules make no sense."""
+        """Raises GridError, naming the cause, if the map or its rules make no sense."""
         _check_map(self)
-        _check_rules(self)
+        check_rules(self)
         board = _Board(self)
         return World(board.mdp(), board.layout(), self.max_steps)
 
 
 def _check_map(grid: Grid) -> None:
     if not grid.rows or not grid.rows[0]:
-        raise ValueError("The map is empty.")
+        raise GridError("The map is empty.", "rows")
     for symbol, tile in grid.legend.items():
         _check_tile(symbol, tile)
     known = {**DEFAULT_LEGEND, **grid.legend}
-    width = len(grid.rows[0])
+    width = Counter(map(len, grid.rows)).most_common(1)[0][0]
     for number, row in enumerate(grid.rows):
         if len(row) != width:
-            raise ValueError(f"The map is ragged: row {number} has {len(row)} cells, and row 0 has {width}.")
+            message = f"The map is ragged: row {number} has {len(row)} cells, and others have {width}."
+            raise GridError(f"{message} Make them equally long; # is a wall.", "rows", number)
         for column, symbol in enumerate(row):
             if symbol not in known:
-                raise ValueError(
-                    f"The symbol {symbol!r} at ({number}, {column}) is not in the legend, which has {' '.join(known)}."
+                raise GridError(
+                    f"The symbol {symbol!r} at ({number}, {column}) is not in the legend, which has {' '.join(known)}. "
+                    "Add it there, or use one of those.",
+                    "rows",
+                    number,
                 )
 
 
 def _check_tile(symbol: str, tile: Tile) -> None:
     if len(symbol) != 1:
-        raise ValueError(f"A symbol in the legend is one character, and {symbol!r} is not.")
+        raise GridError(f"A symbol in the legend is one character, and {symbol!r} is not.", "legend", symbol)
     roles = {
         "wall": tile.wall,
         "terminal": tile.terminal,
@@ -95,32 +109,38 @@ def _check_tile(symbol: str, tile: Tile) -> None:
     }
     chosen = [name for name, present in roles.items() if present]
     if len(chosen) > 1:
-        raise ValueError(f"The tile {symbol!r} cannot have both {chosen[0]} and {chosen[1]}.")
-    if not all(math.isfinite(reward or 0.0) for reward in (tile.reward, tile.exit_reward)):
-        raise ValueError(f"The tile {symbol!r} has a reward that is not a finite number.")
+        raise GridError(
+            f"The tile {symbol!r} cannot have both {chosen[0]} and {chosen[1]}. Keep one.", "legend", symbol
+        )
+    if tile.teleport is None and tile.teleport_reward is not None:
+        raise GridError(f"The tile {symbol!r} has a teleport_reward, and no teleport. Add one.", "legend", symbol)
+    if not all(math.isfinite(reward or 0.0) for reward in (tile.reward, tile.exit_reward, tile.teleport_reward)):
+        raise GridError(f"The tile {symbol!r} has a reward that is not a finite number.", "legend", symbol)
     if tile.push is not None:
         _check_direction(tile.push)
     if tile.push_strength < 0:
-        raise ValueError(f"The tile {symbol!r} has a negative push_strength. Push the other way instead.")
+        raise GridError(
+            f"The tile {symbol!r} has a negative push_strength. Push the other way instead.", "legend", symbol
+        )
 
 
 def _check_direction(direction: str) -> None:
     if direction not in COMPASS:
-        raise ValueError(f"{direction!r} is not a direction. Use up, right, down or left.")
+        raise GridError(f"{direction!r} is not a direction. Use up, right, down or left.")
 
 
-def _check_rules(grid: Grid) -> None:
+def check_rules(grid: Grid) -> None:
     if not grid.actions or len(set(grid.actions)) != len(grid.actions):
-        raise ValueError("The actions must be one or more directions, none of them twice.")
+        raise GridError("The actions must be one or more directions, none of them twice.", "actions")
     for direction in (*grid.actions, grid.gust_direction):
         _check_direction(direction)
     for name, value in (("success", grid.success), ("left_bias", grid.left_bias), ("gust", grid.gust)):
         if not 0 <= value <= 1:
-            raise ValueError(f"{name} is a probability, from 0 to 1, and cannot be {value}.")
+            raise GridError(f"{name} is a probability, from 0 to 1, and cannot be {value}.", name)
     if not math.isfinite(grid.step_reward):
-        raise ValueError("step_reward is not a finite number.")
+        raise GridError("step_reward is not a finite number.", "step_reward")
     if grid.max_steps is not None and grid.max_steps < 1:
-        raise ValueError(f"max_steps must be at least 1, and is {grid.max_steps}.")
+        raise GridError(f"max_steps must be at least 1, and is {grid.max_steps}.", "max_steps")
 
 
 class _Board:
@@ -145,15 +165,16 @@ class _Board:
         if self.grid.start is None:
             marked = self._flags(lambda tile: tile.start)
             if self.terminal.all():
-                raise ValueError("The map has no cell to start on: all are walls or terminal.")
+                raise GridError("The map has no cell to start on: all are walls or terminal.", "rows")
             return np.flatnonzero(marked if marked.any() else ~self.terminal)
         row, column = self.grid.start
         if not (0 <= row < self.height and 0 <= column < self.width):
-            raise ValueError(f"The start ({row}, {column}) is outside the {self.height}x{self.width} map.")
+            message = f"The start ({row}, {column}) is outside the {self.height}x{self.width} map."
+            raise GridError(f"{message} Rows and columns count from 0.", "start")
         state = row * self.width + column
         if self.terminal[state] or self.sends_back[state]:
-            raise ValueError(
-                f"The start ({row}, {column}) is on {self.symbols[state]!r}, where the agent cannot stand."
+            raise GridError(
+                f"The start ({row}, {column}) is on {self.symbols[state]!r}, where the agent cannot stand.", "start"
             )
         return np.array([state])
 
@@ -162,12 +183,14 @@ class _Board:
             return int(self.starts[0])
         count = self.symbols.count(target) if target in self.legend else 0
         if count != 1:
-            raise ValueError(
+            raise GridError(
                 f"The tile {symbol!r} teleports to {target!r}, which must be on the map once, "
-                f"and is there {count} times."
+                f"and is there {count} times.",
+                "legend",
+                symbol,
             )
         if self.legend[target].wall:
-            raise ValueError(f"The tile {symbol!r} teleports into a wall.")
+            raise GridError(f"The tile {symbol!r} teleports into a wall.", "legend", symbol)
         return self.symbols.index(target)
 
     def _slide(self, cells: Integers, axis: int, lengths: Integers) -> Integers:
@@ -223,9 +246,13 @@ class _Board:
         next_states, chances = self._landings()
         pays = [self.grid.step_reward if tile.reward is None else tile.reward for tile in self.tiles]
         rewards = np.array(pays, dtype=np.float64)[next_states]
+        if self.grid.bump_reward is not None:
+            rewards[next_states == np.arange(len(self.tiles))[:, None, None]] = self.grid.bump_reward
+        for cell in np.flatnonzero(self._flags(lambda tile: tile.teleport_reward is not None)):
+            rewards[cell] = self.tiles[cell].teleport_reward
         if self.sends_back.any():
             if len(self.starts) != 1:
-                raise ValueError(f"A sends_back tile needs one start, and the map has {len(self.starts)}.")
+                raise GridError(f"A sends_back tile needs one start, and the map has {len(self.starts)}.", "rows")
             next_states = np.where(self.sends_back[next_states], self.starts[0], next_states)
         terminal = self.terminal
         if self.exits.any():
@@ -263,70 +290,3 @@ class _Board:
             return "#"
         overridden = self.grid.start is not None and tile.start
         return "." if overridden and (symbol == "S" or replace(tile, start=False) == Tile()) else symbol
-
-
-def random_grid(
-    rng: np.random.Generator,
-    rows: int,
-    columns: int,
-    *,
-    walls: float = 0.0,
-    goals: int = 1,
-    hazards: int = 0,
-    step_reward: float = -1.0,
-    goal_reward: float = 10.0,
-    hazard_reward: float = -10.0,
-    success: float = 1.0,
-    actions: tuple[Direction, ...] = COMPASS,
-    max_steps: int | None = None,
-) -> Grid:
-    """A map with a uniform start, on which every open cell can reach a goal without meeting a hazard.
-
-    Goals "G" and hazards "H" both end the episode. `walls` is the share of cells that are walls.
-    """
-    if rows < 1 or columns < 1 or goals < 1 or hazards < 0 or not 0 <= walls < 1:
-        raise ValueError(
-            "A random grid needs at least one row, column and goal, no negative count of hazards, "
-            "and a share of walls from 0 to below 1."
-        )
-    n_walls = round(walls * rows * columns)
-    n_open = rows * columns - n_walls - hazards - goals
-    if n_open < 1:
-        raise ValueError(
-            f"{n_walls} walls, {goals} goals and {hazards} hazards leave no open cell on a {rows}x{columns} grid."
-        )
-    legend = {"G": Tile(terminal=True, reward=goal_reward), "H": Tile(terminal=True, reward=hazard_reward)}
-    rules = Grid((), legend, actions, step_reward, success, max_steps=max_steps)
-    _check_rules(rules)
-    symbols = _grow_open_cells(rng, rows, columns, goals, n_open, actions)
-    blocked = np.flatnonzero(symbols == "#")
-    symbols.flat[rng.choice(blocked, hazards, replace=False)] = "H"
-    return replace(rules, rows=tuple("".join(row) for row in symbols))
-
-
-def _grow_open_cells(
-    rng: np.random.Generator, rows: int, columns: int, goals: int, n_open: int, actions: tuple[Direction, ...]
-) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]:
-    """Open cells outwards from the goals, so that no draw has to be rejected, however many walls it has."""
-    # Each cell keeps one random cost, so costly cells stay shut and walls are scattered, not left at the rim.
-    costs = rng.random((rows, columns))
-    # Where the agent cannot move both ways along an axis, a goal at the far corner lets every cell reach one.
-    ranking = rng.random((rows, columns))
-    drift = np.sum([OFFSETS[action] for action in actions], axis=0)
-    if drift.any():
-        ranking[-1 if drift[0] > 0 else 0, -1 if drift[1] > 0 else 0] = -1
-    symbols = np.full((rows, columns), "#")
-    frontier = [(-1.0, *divmod(int(cell), columns)) for cell in np.argsort(ranking, axis=None)[:goals]]
-    heapq.heapify(frontier)
-    seen = {(row, column) for _, row, column in frontier}
-    for opened in range(goals + n_open):
-        if not frontier:
-            raise ValueError(f"With only {', '.join(actions)}, too few cells can reach a goal.")
-        _, row, column = heapq.heappop(frontier)
-        symbols[row, column] = "G" if opened < goals else "."
-        for action in actions:
-            before = (row - OFFSETS[action][0], column - OFFSETS[action][1])
-            if 0 <= before[0] < rows and 0 <= before[1] < columns and before not in seen:
-                seen.add(before)
-                heapq.heappush(frontier, (float(costs[before]), *before))
-    return symbols

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from reference.graphs import UNREACHED, distances, edges
 from reference.mdp import MDP, Flags, Floats, Integers, World
@@ -12,7 +13,9 @@ from reference.mdp import MDP, Flags, Floats, Integers, World
 # For each state and action: (probability, next state, reward, terminated).
 TransitionTable = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
 
-_SUM_TOLERANCE = 1e-6  # lets through tables that were saved in single precision
+MOST_OUTCOMES = 4_000_000
+
+_SUM_TOLERANCE = 2e-4  # lets through thirds that were typed to four places
 
 
 def reachable(mdp: MDP) -> Flags:
@@ -43,18 +46,42 @@ def permuted(world: World, rng: np.random.Generator) -> World:
     return replace(world, mdp=renumbered, layout=layout)
 
 
-def from_dense(P: ArrayLike, R: ArrayLike, terminal: ArrayLike, start: ArrayLike) -> MDP:
-    """P is (states, actions, states), and R that or (states, actions). Terminal states' rows are ignored."""
-    dense, pays = np.asarray(P, dtype=np.float64), np.asarray(R, dtype=np.float64)
-    if dense.ndim != 3 or dense.shape[0] != dense.shape[2] or dense.size == 0:
-        raise ValueError(f"P must have the shape (states, actions, states), and has {dense.shape}.")
-    if pays.shape not in (dense.shape, dense.shape[:2]):
-        raise ValueError(f"R must have the shape {dense.shape[:2]} or {dense.shape}, and has {pays.shape}.")
-    width = max(1, int(np.count_nonzero(dense, axis=2).max()))
-    next_states = np.argsort(dense == 0, axis=2, kind="stable")[:, :, :width].copy()
-    rewards = np.take_along_axis(np.broadcast_to(np.atleast_3d(pays), dense.shape), next_states, axis=2)
-    probabilities = np.take_along_axis(dense, next_states, axis=2)
-    return _checked_mdp(next_states, probabilities, rewards, terminal, start)
+class Transitions(NamedTuple):
+    """A model as a list, with one entry for each outcome of each state and action."""
+
+    state: Integers
+    action: Integers
+    next_state: Integers
+    probability: Floats
+    reward: Floats
+
+
+def listed(P: Floats, R: Floats) -> Transitions:
+    """P is (states, actions, states), and R is (states, actions)."""
+    state, action, next_state = places = np.nonzero(P)
+    return Transitions(state, action, next_state, P[places], R[state, action])
+
+
+def from_transitions(transitions: Transitions, terminal: Flags, start: Floats, first: int = 0) -> MDP:
+    """Terminal states' entries are ignored. Messages count states and actions from `first`."""
+    state, action, next_state, probability, reward = transitions
+    shape = len(terminal), int(action.max()) + 1
+    pairs = state * shape[1] + action
+    order = np.argsort(pairs, kind="stable")
+    slots = np.empty_like(pairs)
+    slots[order] = np.arange(len(pairs)) - np.searchsorted(pairs[order], pairs[order])
+    width = int(slots.max()) + 1
+    if shape[0] * shape[1] * width > MOST_OUTCOMES:
+        raise ValueError(
+            f"{shape[0]:,} states times {shape[1]} actions times up to {width:,} outcomes is over {MOST_OUTCOMES:,}."
+        )
+
+    def table(column: NDArray[Any]) -> NDArray[Any]:
+        padded = np.zeros((*shape, width), dtype=column.dtype)
+        padded[state, action, slots] = column
+        return padded
+
+    return _checked_mdp(table(next_state), table(probability), table(reward), terminal, start, first)
 
 
 def from_transition_table(table: TransitionTable, start: ArrayLike) -> MDP:
@@ -95,27 +122,27 @@ def _distribution(start: ArrayLike, n_states: int) -> Floats:
 
 
 def _checked_mdp(
-    next_states: Integers, probabilities: Floats, rewards: Floats, terminal: ArrayLike, start: ArrayLike
+    next_states: Integers, probabilities: Floats, rewards: Floats, ends: Flags, start: ArrayLike, first: int = 0
 ) -> MDP:
-    n_states = len(next_states)
-    ends = np.asarray(terminal, dtype=np.bool_)
-    if ends.shape != (n_states,):
-        raise ValueError(f"terminal must be {n_states} flags, one a state, and has the shape {ends.shape}.")
-    first = _distribution(start, n_states)
-    if first[ends].any():
-        raise ValueError(f"State {np.flatnonzero(ends & (first > 0))[0]} is both a start and terminal.")
+    starts = _distribution(start, len(next_states))
+    if starts[ends].any():
+        raise ValueError(f"State {np.flatnonzero(ends & (starts > 0))[0] + first} is both a start and terminal.")
     next_states[ends] = np.flatnonzero(ends)[:, None, None]
     probabilities[ends] = np.eye(1, probabilities.shape[2])
     rewards[ends[:, None, None] | (probabilities == 0)] = 0
     totals = probabilities.sum(axis=2)
     faults = {
         "a negative probability": (probabilities < 0).any(axis=2),
-        "probabilities that sum to {total:.9g}, not 1": ~(np.abs(totals - 1) <= _SUM_TOLERANCE),
+        "no outcome. Give every action one, or list the state under `terminal`": totals == 0,
+        "probabilities that sum to {total:.9g}, not 1. Correct one, or add the outcome that is missing": ~(
+            np.abs(totals - 1) <= _SUM_TOLERANCE
+        ),
         "a reward that is not a finite number": ~np.isfinite(rewards).all(axis=2),
     }
     for fault, found in faults.items():
         if found.any():
             state, action = np.argwhere(found)[0]
-            raise ValueError(f"State {state}, action {action} has {fault.format(total=totals[state, action])}.")
+            what = fault.format(total=totals[state, action])
+            raise ValueError(f"State {state + first}, action {action + first} has {what}.")
     allowed = np.ones(totals.shape, dtype=np.bool_)
-    return MDP(next_states, probabilities / totals[:, :, None], rewards, ends, first, allowed)
+    return MDP(next_states, probabilities / totals[:, :, None], rewards, ends, starts, allowed)

@@ -8,11 +8,12 @@ from pydantic import Field, model_validator
 
 from grader.declaration import FieldError, Probability
 from grader.runs.base import Request, RunDeclaration
-from grader.runs.solvable import require_solvable
+from grader.runs.solvable import require_endings, require_solvable
 from grader.runtimes.base import Target
 from grader.worlds.base import Instance
 from reference.mdp import Floats
-from reference.replay import Rates, RuleName
+from reference.mistakes import LONGEST_N
+from reference.replay import MONTE_CARLO, Rates, RuleName
 
 Strategy = Literal["epsilon_greedy", "softmax"]
 
@@ -42,7 +43,7 @@ class LearnerRun(RunDeclaration):
     alpha: Annotated[float, Field(gt=0, le=1)]
     gamma: Probability
     epsilon: Probability = 0.1
-    n: int | None = Field(None, ge=1, le=8, description="For n_step_sarsa, whose function takes it as `n`.")
+    n: int | None = Field(None, ge=1, le=LONGEST_N, description="For n_step_sarsa, whose function takes it as `n`.")
     initial_q: float | Literal["random"] = Field(0.0, description="A number, or random: uniform from 0 to 1.")
     softmax: Literal["never", "argument", "instead"] = Field(
         "never",
@@ -69,6 +70,9 @@ class LearnerRun(RunDeclaration):
 
     def validate_instance(self, instance: Instance) -> None:
         require_solvable(instance, self.gamma)
+        require_endings(instance)
+        if self.rule in MONTE_CARLO and instance.world.max_steps is None:
+            raise FieldError("Monte Carlo learns only when an episode ends. Give the world `max_steps`.", "rule")
 
     def task_on(self, instance: Instance) -> Task:
         """Training on one of the spec's worlds, with the handout's settings."""

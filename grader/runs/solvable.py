@@ -2,6 +2,7 @@
 
 from grader.declaration import FieldError
 from grader.worlds.base import Instance
+from reference.graphs import leads_to
 from reference.solvers import NotConvergedError
 from reference.transforms import reachable
 
@@ -10,19 +11,16 @@ def require_solvable(instance: Instance, gamma: float) -> None:
     mdp = instance.world.mdp
     if not mdp.allowed.all():
         raise FieldError("This kind of run needs a world in which every action is always allowed.", "world")
-    if not (reachable(mdp) & mdp.terminal).any() and _has_goal(instance):
-        raise FieldError(
-            f"In {instance.name}, no goal can be reached from the start. Open a way through the walls.",
-            "world",
-        )
+    if not mdp.rewards[reachable(mdp)].any():
+        raise FieldError(f"In {instance.name} every reward is 0, so any policy is optimal. Give it a reward.", "world")
     try:
         instance.solution(gamma)
     except NotConvergedError as error:
         raise FieldError(f"In {instance.name}: {error}", "gamma") from None
 
 
-def _has_goal(instance: Instance) -> bool:
-    """Walls are terminal states too."""
-    layout = instance.world.layout
-    walls = sum(row.count("#") for row in layout.rows) if layout else 0
-    return int(instance.world.mdp.terminal.sum()) > walls
+def require_endings(instance: Instance) -> None:
+    """For code that plays whole episodes, which would otherwise run for ever through no fault of its own."""
+    mdp = instance.world.mdp
+    if instance.world.max_steps is None and (reachable(mdp) & ~leads_to(mdp, mdp.terminal, mdp.allowed)).any():
+        raise FieldError(f"In {instance.name} an episode may never end. Give the world `max_steps`.", "world")

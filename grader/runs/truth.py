@@ -16,6 +16,7 @@ from grader.evidence import Ending, Evidence, Store
 from grader.fingerprint import fingerprint
 from grader.runs.base import RunDeclaration
 from grader.runs.lab import RUNTIMES, Lab
+from grader.runs.spec_code import SpecCode
 from grader.runtimes.python.runtime import tool
 from grader.sandbox.program import MEGABYTE, Limits
 from grader.worlds.base import Instance, WorldDeclaration
@@ -80,6 +81,12 @@ class Truth:
         program = tool(reader, {"content": content, **options})
         key = fingerprint(RUNTIMES["python"].version(), reader, content, options)
         return self.evidence(key, lambda: self.lab.run(program, _READER_LIMITS))
+
+    def run_spec_code(self, module: str, **request: Any) -> Evidence:
+        """Raises SpecCodeError. A failure is never stored, since a busy machine can cause one."""
+        code = self.once("spec code", lambda: SpecCode(self.files))
+        key = fingerprint(RUNTIMES["python"].version(), code.digest, module, request)
+        return self.evidence(key, lambda: code.run(self.lab, module, request))
 
     def read_mat(self, content: bytes) -> Mapping[str, Floats]:
         evidence = self.read("read_mat", content)

@@ -1,6 +1,5 @@
 """What spec.yaml holds, and the rules that tie its parts together."""
 
-import difflib
 import math
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
@@ -9,7 +8,7 @@ from pydantic import Field, model_validator
 
 from grader.checks import AnyCheck
 from grader.checks.support.base import Check, RunCheck
-from grader.declaration import Declaration, FieldError, Identifier, Name
+from grader.declaration import Declaration, FieldError, Identifier, Name, likely_meant
 from grader.runs import AnyRun
 from grader.runtimes.base import Language
 from grader.worlds import AnyWorld
@@ -92,13 +91,6 @@ class Definition(Declaration):
         for withdrawn in check.withdrawn():
             _require_known(withdrawn, [other.id for other in self.checks], "a check of this spec", "withdraws")
         check.validate_within(self.runs, self.worlds)
-
-
-def likely_meant(word: str, known: Iterable[str]) -> str:
-    """A sentence with the nearest of the known words, or with all of them."""
-    words = list(known)
-    nearest = difflib.get_close_matches(word.lower(), words, n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(words) or 'there is none'}."
 
 
 def _require_known(word: str, known: Iterable[str], what: str, field: str) -> None:

@@ -8,10 +8,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from grader.declaration import FieldError, Place
+from grader.declaration import FieldError, Place, likely_meant
 from grader.errors import SpecError
 from grader.intake.text import harmless
-from grader.spec.definition import likely_meant
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.declaration import FieldError, Place
+from grader.declaration import FieldError, Place, likely_meant
 from grader.errors import RejectedError, SpecError
 from grader.intake.archive import pack, read_archive
 from grader.intake.submission import Submission
 from grader.intake.text import quoted
 from grader.intake.zips import write_zip
-from grader.spec.definition import Definition, likely_meant
+from grader.spec.definition import Definition
 from grader.spec.document import Document
 
 SPEC_FILE = "spec.yaml"
@@ -94,7 +94,11 @@ def read_spec(archive: bytes, shown_as: str = SPEC_FILE) -> Spec:
 
 def _require_named_files(spec: Spec) -> None:
     definition = spec.definition
-    named: dict[Place, tuple[str, ...]] = {("worlds", name): w.named_files() for name, w in definition.worlds.items()}
+    named: dict[Place, tuple[str, ...]] = {
+        ("worlds", name, field): paths
+        for name, world in definition.worlds.items()
+        for field, paths in world.named_files().items()
+    }
     named |= {("checks", index): check.named_files() for index, check in enumerate(definition.checks)}
     for place, paths in named.items():
         for path in paths:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import Field, RootModel
 
-from grader.declaration import Declaration, FieldError
+from grader.declaration import Declaration, FieldError, likely_meant
 from grader.errors import SpecError
 from grader.intake.zips import write_zip
-from grader.spec.definition import likely_meant
 from grader.spec.document import Document
 from grader.spec.loading import Spec
 

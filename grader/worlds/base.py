@@ -4,17 +4,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, Self, TypeVar
+from typing import Annotated, Any, Protocol, Self, TypeVar
 
 import numpy as np
+from pydantic import Field
 
-from grader.declaration import Declaration
+from grader.declaration import Declaration, FieldError
+from grader.evidence import Evidence
 from grader.fingerprint import fingerprint
-from reference.mdp import Floats, World
+from reference.mdp import Flags, Floats, World
 from reference.solvers import Solution, policy_iteration
-from reference.transforms import permuted
+from reference.transforms import permuted, reachable
 
 T = TypeVar("T")
+
+MAX_STATES = 40_000
+MAX_ACTIONS = 100
+
+MaxSteps = Annotated[
+    Annotated[int, Field(ge=1, le=1_000_000)] | None, Field(description="An episode is cut off after this many steps.")
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +33,7 @@ class Instance:
     hidden: bool
     generated: bool = False  # one of a random family, and not a world that the handout describes
     matrix: Floats | None = None  # of rewards, as a path run hands it to the student
+    extras: Mapping[str, Floats] = field(default_factory=dict)  # the further arrays that a generator gave
     _solutions: dict[float, Solution] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -49,6 +59,12 @@ class Sources(Protocol):
     def read_mat(self, content: bytes) -> Mapping[str, Floats]:
         """The matrices of a MATLAB file, read in the sandbox. Raises ValueError."""
 
+    def read(self, reader: str, content: bytes, **options: Any) -> Evidence:
+        """What a guest module makes of a file, in the sandbox."""
+
+    def run_spec_code(self, module: str, **request: Any) -> Evidence:
+        """What the instructor's own Python gives, in the sandbox. Raises SpecCodeError."""
+
     def remember(self, kind: type[T], inputs: Any, compute: Callable[[], T]) -> T:
         """A costly result of the reference's, computed once for these inputs and then stored."""
 
@@ -58,6 +74,46 @@ class WorldDeclaration(Declaration, ABC):
     def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
         """There is at least one public instance, and there may be no hidden one. Raises FieldError."""
 
-    def named_files(self) -> tuple[str, ...]:
-        """The spec's files that this world reads."""
-        return ()
+    def named_files(self) -> Mapping[str, tuple[str, ...]]:
+        """The spec's files that this world reads, by the field that names them."""
+        return {}
+
+
+class Family(WorldDeclaration):
+    """Random worlds, of which each assignment draws its own."""
+
+    count: int = Field(3, ge=1, le=50, description="Hidden worlds. One more is public, for practice.")
+    max_steps: MaxSteps = None
+
+    @abstractmethod
+    def member(self, name: str, hidden: bool, sources: Sources) -> Instance:
+        """Raises FieldError."""
+
+    def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
+        names = [f"hidden {name} {n}" for n in range(1, self.count + 1)] if hidden else [f"practice {name}"]
+        return [self.member(label, hidden, sources) for label in names]
+
+
+class FixedWorld(WorldDeclaration):
+    """One world that the handout describes."""
+
+    max_steps: MaxSteps = None
+    renumbered: int = Field(0, ge=0, le=20, description="Hidden copies with states and actions renumbered.")
+
+    @abstractmethod
+    def public(self, sources: Sources) -> World:
+        """Raises FieldError."""
+
+    def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
+        if hidden and not self.renumbered:
+            return []
+        public = Instance(name, self.public(sources), hidden=False)
+        if not hidden:
+            return [public]
+        numbers = range(1, self.renumbered + 1)
+        return [public.renumbered(f"{name}, renumbered {n}", sources.rng(True, name, n)) for n in numbers]
+
+
+def require_reachable(world: World, goals: Flags, fix: str, *place: str) -> None:
+    if goals.any() and not (reachable(world.mdp) & goals).any():
+        raise FieldError(f"No goal can be reached from the start. {fix}", *place)

@@ -4,28 +4,50 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
-from grader.declaration import Declaration, FieldError, Probability
-from grader.worlds.base import Instance, Sources, WorldDeclaration
-from reference.grids import COMPASS, Grid, Tile
-from reference.mdp import Direction, World
-
-MAX_CELLS = 40_000
+from grader.declaration import Declaration, FieldError, Probability, Reward
+from grader.worlds.base import MAX_STATES, FixedWorld, Sources, require_reachable
+from reference.grids import COMPASS, DEFAULT_LEGEND, Grid, GridError, Tile
+from reference.mdp import Direction, Flags, World
 
 Columns = dict[str, bool | float]
+
+_ROLES = {"wall", "terminal", "exit_reward", "teleport", "sends_back"}
+
+
+def _as_text(value: object) -> object:
+    return "\n".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+Map = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | list[str])]
+
+
+def rows_of(text: str) -> tuple[str, ...]:
+    rows = tuple("".join(line.split()) for line in text.splitlines() if line.strip())
+    if sum(map(len, rows)) > MAX_STATES:
+        raise FieldError(f"A map may have at most {MAX_STATES:,} cells.")
+    return rows
 
 
 class TileDeclaration(Declaration):
     wall: bool = False
     start: bool = False
     terminal: bool = False
-    reward: float | None = Field(None, description="Paid on ending a step here, in place of step_reward.")
-    exit_reward: float | None = Field(None, description="Any action from here pays this and ends the episode.")
+    reward: Reward | None = Field(None, description="Paid on ending a step here, in place of step_reward.")
+    exit_reward: Reward | None = Field(None, description="Any action from here pays this and ends the episode.")
     push: Direction | None = Field(None, description="Wind: added to the move that leaves this cell.")
-    push_strength: int = 1
+    push_strength: int = Field(1, ge=0, le=20)
     teleport: str | None = Field(None, description="The symbol of the cell to which every action leads.")
+    teleport_reward: Reward | None = Field(None, description="Paid for that, in place of what that cell pays.")
     sends_back: bool = Field(False, description="Entering pays the reward and returns to the start at once.")
+
+    def tile(self, symbol: str) -> Tile:
+        """`G: {reward: 10}` is still a goal, and `S: {push: up}` still the start."""
+        given = self.model_dump(exclude_unset=True)
+        usual = Tile() if given.keys() & _ROLES else DEFAULT_LEGEND.get(symbol, Tile())
+        return Tile(**vars(usual) | given)
 
 
 class Variation(Declaration):
@@ -35,36 +57,42 @@ class Variation(Declaration):
     changes: dict[str, Any] = Field(description="The fields of the world that it sets.")
 
 
-class GridWorld(WorldDeclaration):
+class GridWorld(FixedWorld):
     kind: Literal["grid"]
-    map: str = Field(description="One symbol a cell; spaces are ignored. Known without a legend: . # S G")
-    legend: dict[str, TileDeclaration] = {}
+    map: Map = Field(description="One symbol a cell; spaces are ignored. Known without a legend: . # S G")
+    legend: Annotated[dict[str, TileDeclaration], Field(max_length=100)] = {}
     actions: tuple[Direction, ...] = COMPASS
-    step_reward: float = 0
+    step_reward: Reward = 0
+    bump_reward: Reward | None = Field(None, description="Paid for a step that ends where it began.")
     success: Probability = Field(1, description="The chance that a move goes as intended and does not slip.")
     left_bias: Probability = Field(0.5, description="The share of slips that go to the agent's left.")
     gust: Probability = Field(0, description="The chance of one more move, in gust_direction.")
     gust_direction: Direction = "right"
     start: tuple[int, int] | None = Field(None, description="Row and column, in place of S.")
-    max_steps: int | None = Field(None, ge=1)
-    renumbered: int = Field(0, ge=0, le=20, description="Hidden copies with states and actions renumbered.")
     variations: Annotated[tuple[Annotated[tuple[Variation, ...], Field(max_length=4)], ...], Field(max_length=4)] = ()
 
     @model_validator(mode="after")
     def _builds(self) -> Self:
-        if len("".join(self.map.split())) > MAX_CELLS:
-            raise FieldError(f"A map may have at most {MAX_CELLS:,} cells.", "map")
-        try:
-            self.world()
-        except ValueError as error:
-            raise FieldError(str(error), "map") from None
+        world = self.world()
+        require_reachable(world, self._goals(world), "Open a way through the walls, or weaken the wind.", "map")
         return self
 
+    def grid(self) -> Grid:
+        try:
+            rows = rows_of(self.map)
+        except FieldError as error:
+            raise error.within("map") from None
+        legend = {symbol: declared.tile(symbol) for symbol, declared in self.legend.items()}
+        return Grid(rows, legend, **self.model_dump(exclude={"kind", "map", "legend", "renumbered", "variations"}))
+
     def world(self) -> World:
-        rows = tuple("".join(line.split()) for line in self.map.splitlines() if line.strip())
-        legend = {symbol: Tile(**dict(tile)) for symbol, tile in self.legend.items()}
-        rules = self.model_dump(exclude={"kind", "map", "legend", "renumbered", "variations"})
-        return Grid(rows, legend, **rules).world()
+        try:
+            return self.grid().world()
+        except GridError as error:
+            raise FieldError(str(error), *("map" if key == "rows" else key for key in error.place)) from None
+
+    def public(self, sources: Sources) -> World:
+        return self.world()
 
     def varied(self) -> Iterator[tuple[Columns, World]]:
         """Every combination of the variations."""
@@ -72,13 +100,18 @@ class GridWorld(WorldDeclaration):
             changes = {field: value for variation in chosen for field, value in variation.changes.items()}
             try:
                 world = self.model_validate({**dict(self), **changes}).world()
-            except ValueError:
-                raise FieldError(f"The changes {changes} do not give a valid world.", "variations") from None
+            except ValidationError as invalid:
+                fault = invalid.errors()[0]["msg"].removeprefix("Value error, ")
+                raise FieldError(f"The changes {changes} do not give a valid world: {fault}", "variations") from None
             yield {name: value for variation in chosen for name, value in variation.columns.items()}, world
 
-    def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
-        public = Instance(name, self.world(), hidden=False)
-        if not hidden:
-            return [public]
-        numbers = range(1, self.renumbered + 1)
-        return [public.renumbered(f"{name}, renumbered {n}", sources.rng(True, name, n)) for n in numbers]
+    def _goals(self, world: World) -> Flags:
+        """Of the cells that end an episode, those that pay most. A cliff within reach does not make a map solvable."""
+        grid = self.grid()
+        pays = {
+            symbol: next(pay for pay in (tile.exit_reward, tile.reward, grid.step_reward) if pay is not None)
+            for symbol, tile in {**DEFAULT_LEGEND, **grid.legend}.items()
+            if tile.terminal or tile.exit_reward is not None
+        }
+        by_state = np.array([pays.get(symbol, -np.inf) for symbol in "".join(grid.rows).ljust(world.mdp.n_states)])
+        return np.asarray(np.isfinite(by_state) & (by_state == by_state.max()))

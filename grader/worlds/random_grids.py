@@ -1,13 +1,14 @@
 """A seeded family of random maps."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from grader.declaration import FieldError, Probability
-from grader.worlds.base import Instance, Sources, WorldDeclaration
-from reference.grids import COMPASS, random_grid
+from grader.declaration import FieldError, Probability, Reward
+from grader.worlds.base import Family, Instance, Sources
+from reference.grids import COMPASS
 from reference.mdp import Direction
+from reference.random_grids import random_grid
 
 N = TypeVar("N", bound=float)
 
@@ -30,28 +31,31 @@ Range = Annotated[
 Side = Annotated[int, Field(ge=2, le=100)]
 
 
-class RandomGrids(WorldDeclaration):
+class RandomGrids(Family):
     """Each setting is one number or a range, [low, high], from which every map draws its own."""
 
     kind: Literal["random_grids"]
-    count: int = Field(3, ge=1, le=50, description="Hidden maps. One more is public, for practice.")
     rows: Range[Side] = (4, 8)
     columns: Range[Side] = (4, 8)
     walls: Range[Probability] = Field((0, 0), description="The share of cells that are walls.")
-    goals: Range[int] = (1, 1)
-    hazards: Range[int] = (0, 0)
-    step_reward: Range[float] = (-1, -1)
-    goal_reward: Range[float] = (10, 10)
-    hazard_reward: Range[float] = (-10, -10)
+    goals: Range[Annotated[int, Field(ge=1, le=10_000)]] = (1, 1)
+    hazards: Range[Annotated[int, Field(ge=0, le=10_000)]] = (0, 0)
+    step_reward: Range[Reward] = (-1, -1)
+    goal_reward: Range[Reward] = (10, 10)
+    hazard_reward: Range[Reward] = (-10, -10)
     success: Range[Probability] = (1, 1)
     actions: tuple[Direction, ...] = COMPASS
-    max_steps: int | None = Field(None, ge=1)
 
-    def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
-        names = [f"hidden {name} {n}" for n in range(1, self.count + 1)] if hidden else [f"practice {name}"]
-        return [self._instance(label, hidden, sources) for label in names]
+    @model_validator(mode="after")
+    def _leaves_room(self) -> Self:
+        """On the smallest map, so that no assignment's secret can draw one that does not fit."""
+        cells = self.rows[0] * self.columns[0]
+        if round(round(self.walls[1], 2) * cells) + self.goals[1] + self.hazards[1] >= cells:
+            message = f"On a {self.rows[0]}x{self.columns[0]} map, the walls, goals and hazards can fill every cell."
+            raise FieldError(f"{message} Ask for fewer, or for larger maps.")
+        return self
 
-    def _instance(self, name: str, hidden: bool, sources: Sources) -> Instance:
+    def member(self, name: str, hidden: bool, sources: Sources) -> Instance:
         rng = sources.rng(hidden, name)
         whole = {
             field: int(rng.integers(getattr(self, field)[0], getattr(self, field)[1] + 1))

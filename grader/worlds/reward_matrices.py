@@ -1,5 +1,6 @@
 """Square grids whose rewards are a matrix, state by action: generated, or the instructor's own."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 import numpy as np
@@ -28,8 +29,8 @@ class RewardMatrices(WorldDeclaration):
             raise FieldError("There is no hidden matrix. Raise count, or name a .mat file in `hidden`.", "count")
         return self
 
-    def named_files(self) -> tuple[str, ...]:
-        return (*self.hidden, *filter(None, [self.public]))
+    def named_files(self) -> Mapping[str, tuple[str, ...]]:
+        return {"hidden": self.hidden, "public": (self.public,) if self.public else ()}
 
     def instances(self, name: str, hidden: bool, sources: Sources) -> list[Instance]:
         if not hidden:

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reference.graphs import leads_to
-from reference.grids import COMPASS, Grid, Tile, random_grid
+from reference.grids import COMPASS, Grid, Tile
+from reference.random_grids import random_grid
 from reference.solvers import policy_iteration, value_iteration
-from reference.transforms import from_dense, from_transition_table, permuted, reachable
+from reference.transforms import from_transition_table, from_transitions, listed, permuted, reachable
 from tests.reference.worlds import WINDY, stochastic
 
 
@@ -113,13 +114,11 @@ def test_a_state_that_is_both_ended_in_and_passed_through_stays_open():
 def test_dense_matrices_give_the_same_world():
     mdp = stochastic(wind=True, p=0.7).world().mdp
     dense = mdp.dense_transitions()
-    by_outcome = np.broadcast_to(mdp.expected_rewards[:, :, None], dense.shape)
-    for rewards in (mdp.expected_rewards, by_outcome):
-        rebuilt = from_dense(dense, rewards, mdp.terminal, mdp.start)
-        np.testing.assert_allclose(policy_iteration(rebuilt, 0.9).q, policy_iteration(mdp, 0.9).q)
+    rebuilt = from_transitions(listed(dense, mdp.expected_rewards), mdp.terminal, mdp.start)
+    np.testing.assert_allclose(policy_iteration(rebuilt, 0.9).q, policy_iteration(mdp, 0.9).q)
     dense[4, 2] *= 0.9
     with pytest.raises(ValueError, match=r"State 4, action 2 has probabilities that sum to 0\.9,"):
-        from_dense(dense, mdp.expected_rewards, mdp.terminal, mdp.start)
+        from_transitions(listed(dense, mdp.expected_rewards), mdp.terminal, mdp.start)
 
 
 def test_a_permuted_world_draws_the_same_picture():

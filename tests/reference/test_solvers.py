@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reference.grids import Grid, Tile, random_grid
+from reference.grids import Grid, Tile
+from reference.random_grids import random_grid
 from reference.solvers import (
     NotConvergedError,
     epsilon_soft_optimum,
@@ -19,7 +20,7 @@ from reference.solvers import (
     policy_iteration,
     value_iteration,
 )
-from reference.transforms import from_dense
+from reference.transforms import from_transitions, listed
 from tests.reference.worlds import CLIFF, GRID_DQN, WINDY, stochastic
 
 SOLVERS = (value_iteration, policy_iteration)
@@ -32,7 +33,7 @@ def small_mdp(seed):
     P = np.eye(5)[rng.integers(5, size=(5, 2))]
     P = np.where(rng.random((5, 2, 1)) < 0.3, (P + np.eye(5)[rng.integers(5, size=(5, 2))]) / 2, P)
     R = rng.choice([0, 0, 0, -1, -1, -2, 1], (5, 2)) * rng.uniform(1, 2, (5, 2))
-    return from_dense(P, R, np.arange(5) == 4, np.eye(5)[0])
+    return from_transitions(listed(P, R), np.arange(5) == 4, np.eye(5)[0])
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

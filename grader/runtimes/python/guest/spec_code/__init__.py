@@ -1,0 +1,1 @@
+"""Calls into an instructor's own Python. No student code is ever in the same sandbox."""
