@@ -90,8 +90,6 @@ def serve(tmp_path):
     with ExitStack() as stack:
 
         def start(data=tmp_path / "data", **options):
-            service = Served(data, **options)
-            stack.callback(lambda: service.process.poll() is None and service.stop())
-            return service
+            return stack.enter_context(closing(Served(data, **options)))
 
         yield start

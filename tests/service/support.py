@@ -4,12 +4,11 @@ import json
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -18,6 +17,7 @@ import redis
 
 from grader.client.api import Client
 from grader.client.logins import Login
+from grader.client.messages import CourseInfo
 
 SPECS = Path(__file__).parents[2] / "specs"
 BELLMARK = [sys.executable, "-P", "-c", "from grader.cli import main; main(prog_name='bellmark')"]
@@ -39,25 +39,19 @@ def eventually(condition, seconds=60):
     return value
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def environment(**variables):
     """This process's environment, without any service that the developer has set up."""
     return {name: value for name, value in os.environ.items() if not name.startswith("BELLMARK_")} | variables
 
 
-def bellmark(*arguments, status=0, stdin="", **variables):
+def bellmark(*arguments, status=0, stdin="", timeout=300, **variables):
     done = subprocess.run(
         [*BELLMARK, *map(str, arguments)],
         input=stdin,
         capture_output=True,
         text=True,
         env=environment(**variables),
-        timeout=300,
+        timeout=timeout,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -82,7 +76,8 @@ def small_spec(folder):
 class Postgres:
     """A cluster on a unix socket. PostgreSQL will not run as root, so root starts it as nobody."""
 
-    def __init__(self):
+    def __init__(self, fsync=False):
+        self._fsync = fsync
         found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         assert found, "These tests need PostgreSQL: sudo apt install postgresql"
         self._programs = Path(found).parent
@@ -94,7 +89,7 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = f"-c listen_addresses= -k {self._folder} -c fsync=off -c shared_buffers=16MB"
+        options = f"-c listen_addresses= -k {self._folder} -c fsync={self._fsync} -c shared_buffers=16MB"
         self._run("pg_ctl", "start", "--wait", "--log", "log", "--options", options)
 
     def stop(self):
@@ -148,8 +143,8 @@ class Redis:
 class Served:
     """`bellmark serve` as a process. It keeps its address across restarts."""
 
-    def __init__(self, data, workers=1, **variables):
-        self.data, self.workers, self.variables = data, workers, variables
+    def __init__(self, data, workers=1, prefix=(), **variables):
+        self.data, self.workers, self.prefix, self.variables = data, workers, prefix, variables
         self.log = data.parent / f"{data.name}.log"
         self.port = 0
         self.start()
@@ -159,7 +154,7 @@ class Served:
         self.data.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*BELLMARK, "serve", *options],
+                [*self.prefix, *BELLMARK, "serve", *options],
                 env=environment(**self.variables),
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -178,6 +173,17 @@ class Served:
         self.process.terminate()
         self.process.communicate(timeout=60)
         return self.process.returncode
+
+    def close(self):
+        if self.process.poll() is None:
+            self.stop()
+
+    def enrol(self, course, size):
+        """Makes a course, and gives its students' tokens."""
+        rows = "".join(f"{n:04},student-{n:04}@example.edu\n" for n in range(size))
+        with closing(self.client()) as client:
+            client.create_course(CourseInfo(name=course))
+            return [person.token for person in client.import_roster(course, f"id,email\n{rows}".encode())]
 
     def client(self, token=None):
         return Client([Login(self.url, token or self.admin_token)])
