@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import BinaryIO
 
-import chardet
-
 from grader.errors import RejectedError
 from grader.intake.litter import Parts
 from grader.intake.text import harmless, quoted
@@ -147,13 +145,18 @@ def _names(infos: list[zipfile.ZipInfo]) -> Iterator[str]:
     # Decoding comes before splitting: in GBK and Shift JIS, half of a character can be a backslash.
     stated = [_stated_name(info) for info in infos]
     legacy = [info.orig_filename for info, name in zip(infos, stated, strict=True) if name is None]
-    sample = "\n".join(legacy[:200]).encode("cp437")
-    guess = chardet.detect(sample, include_encodings=_NAME_CODE_PAGES, no_match_encoding="cp437") if legacy else None
-    code_page = (guess and guess["encoding"]) or "cp437"
+    code_page = _code_page(legacy) if legacy else "cp437"
     for info, name in zip(infos, stated, strict=True):
         if name is None:
             name = info.orig_filename.encode("cp437").decode(code_page, errors="replace")
         yield harmless(name).replace("\\", "/")
+
+
+def _code_page(names: list[str]) -> str:
+    import chardet  # slow to load, and few zips need it
+
+    sample = "\n".join(names[:200]).encode("cp437")
+    return chardet.detect(sample, include_encodings=_NAME_CODE_PAGES, no_match_encoding="cp437")["encoding"] or "cp437"
 
 
 def _stated_name(info: zipfile.ZipInfo) -> str | None:
