@@ -55,14 +55,10 @@ class Replay:
 
 
 def episodes_of(trace: Trace) -> list[list[Step]]:
-    following = [None if last else a for a, last in zip(np.roll(trace.actions, -1).tolist(), trace.last, strict=True)]
-    columns = (
-        trace.states.tolist(),
-        trace.actions.tolist(),
-        trace.rewards.tolist(),
-        trace.next_states.tolist(),
-    )
-    steps = list(map(Step, *columns, following, trace.terminated.tolist()))
+    following = np.roll(trace.actions, -1).astype(object)
+    following[trace.last] = None
+    columns = (trace.states, trace.actions, trace.rewards, trace.next_states, following, trace.terminated)
+    steps = list(map(Step._make, zip(*(column.tolist() for column in columns), strict=True)))
     starts = np.flatnonzero(trace.first).tolist()
     return [steps[start:end] for start, end in zip(starts, [*starts[1:], len(steps)], strict=False)]
 

@@ -73,14 +73,17 @@ def _settling(outcome: Outcome) -> Settling:
     """Where the table's past is not known, how much the last episodes would move it if they came again."""
     training, history = outcome.training, outcome.history
     split = first_span(len(training.episodes))
-    late = training.episodes[split:]
+    first_late_step = sum(map(len, training.episodes[:split]))
+    late_states = training.trace.states[first_late_step:]
     if history:
-        before = final_table(training.episodes[:split], history.initial_q, history.form.low, history.rates)
-        after = history.low.q
+        # A row stands still until its state is visited, and only the visited ones count.
+        states, first_visits = np.unique(late_states, return_index=True)
+        before, after = history.low.q.copy(), history.low.q
+        before[states] = history.low.rows_after[first_late_step + first_visits]
     else:
-        before = training.q
-        after = final_table(late, before, next(right_forms(training.run.rule)).low, training.task.rates)
-    visits = np.bincount([step.state for episode in late for step in episode], minlength=len(after))
+        right = next(right_forms(training.run.rule)).low
+        before, after = training.q, final_table(training.episodes[split:], training.q, right, training.task.rates)
+    visits = np.bincount(late_states, minlength=len(after))
     return settling(before, after, visits, training.precision)
 
 

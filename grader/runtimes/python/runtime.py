@@ -21,6 +21,9 @@ GUEST = Path(__file__).parent / "guest"
 _USUAL_STEM = "solution"
 _LIBRARIES = ("numpy", "scipy", "gymnasium", "matplotlib", "pypdf", "torch")
 _DEFINITION = re.compile(r"^(?:def|class) .*\n(?:(?:[ \t#)].*)?\n)*", re.MULTILINE)
+_SLOW_TO_IMPORT = ("scipy.special", "scipy.stats", "scipy.sparse", "tqdm")
+_IMPORT = re.compile(r"^[ \t]{0,40}(?:from|import) .*", re.MULTILINE)
+_WORD = re.compile(r"\w+")
 _PLOTTING = re.compile(r"\b(?:plt|pyplot|matplotlib|pylab)\b")
 _IMPORTS_TORCH = re.compile(r"^[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE)
 
@@ -67,6 +70,7 @@ class PythonRuntime:
             "seed": call.seed,
             "spaces": call.spaces,
             "record_drawings": call.record_drawings,
+            "packages": call.packages,
             "driver": call.driver,
             "options": dict(call.driver_options),
         }
@@ -113,9 +117,13 @@ def _code(submission: Submission) -> dict[str, str]:
 
 def _heavy_libraries(submission: Submission) -> list[str]:
     """Worth a preloaded interpreter of their own. Plots at the top level are never run, so need none."""
-    definitions = (body for text in _code(submission).values() for body in _DEFINITION.findall(text))
-    plots = any(_PLOTTING.search(body) for body in definitions)
-    return ["matplotlib.pyplot"] * plots + [".torch_support"] * (has_torch() and uses_torch(submission))
+    texts = _code(submission).values()
+    definitions = "".join(body for text in texts for body in _DEFINITION.findall(text))
+    plots = bool(_PLOTTING.search(definitions))
+    used = set(_WORD.findall(definitions)) - {"from", "import", "as"}
+    imports = [words for text in texts for line in _IMPORT.findall(text) if (words := set(_WORD.findall(line))) & used]
+    slow = [name for name in _SLOW_TO_IMPORT if any(words.issuperset(name.split(".")) for words in imports)]
+    return slow + ["matplotlib.pyplot"] * plots + [".torch_support"] * (has_torch() and uses_torch(submission))
 
 
 def _is_usual(path: str) -> bool:
