@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from grader.checks.convergence import ConvergenceCheck
+from grader.checks.custom import CustomCheck
 from grader.checks.exploration import ExplorationCheck
 from grader.checks.files import FilesCheck
 from grader.checks.hyperparameters import HyperparametersCheck
@@ -31,6 +32,7 @@ AnyCheck = Annotated[
     | HyperparametersCheck
     | TableCheck
     | RuntimeCheck
+    | CustomCheck
     | RubricCheck,
     Field(discriminator="kind"),
 ]

@@ -44,6 +44,10 @@ class RunDeclaration(Declaration, ABC):
     @abstractmethod
     def target(self) -> Target: ...
 
+    def written_in(self) -> tuple[Language, ...]:
+        """The languages that this run, as it is declared, can call."""
+        return self.languages
+
     def validate_worlds(self, worlds: list[WorldDeclaration]) -> None:
         """Raises FieldError if this kind of run cannot use them."""
 

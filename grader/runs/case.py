@@ -35,7 +35,7 @@ class Case:
         self.truth, self.submission, self.entries, self.practice = truth, submission, entries, practice
         self.runtime = entries.runtime
         self.error = error  # the chance of a false alarm that each statistical check may spend
-        self._packages = packages
+        self.packages = packages
         self.logs: list[RunLog] = []
         self.reported: dict[str, str] = {}  # the check that reported each cause of failure
         self._known: dict[Hashable, Any] = {}
@@ -99,7 +99,7 @@ class Case:
             driver=request.driver,
             driver_options=request.driver_options,
             graded_functions=tuple(other.function for other in truth.runs.values()),
-            packages=self._packages,
+            packages=self.packages,
         )
         limits = run.limits(runtime.language)
 

@@ -8,14 +8,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from grader.declaration import FieldError, Probability
+from grader.declaration import Probability
 from grader.runs.base import Request, RunDeclaration
-from grader.runs.solvable import require_solvable
+from grader.runs.solvable import dense_entries, require_dense, require_solvable
 from grader.runtimes.base import Target
 from grader.worlds.base import Instance
 from reference.mdp import Floats
 
-_MOST_ENTRIES = 8_000_000  # of P, which is dense
 _MOST_TO_SHARE = 100  # instances in one sandbox
 _MOST_ENTRIES_TO_SHARE = 1_000_000
 
@@ -36,8 +35,7 @@ class PlannerRun(RunDeclaration):
         return Target(self.function, ("P", "R", *policy, "gamma"))
 
     def validate_instance(self, instance: Instance) -> None:
-        if _entries_of(instance) > _MOST_ENTRIES:
-            raise FieldError(f"P would have over {_MOST_ENTRIES:,} entries. Use a smaller world.", "world")
+        require_dense(instance)
         require_solvable(instance, self.gamma_on(instance))
 
     def gamma_on(self, instance: Instance) -> float:
@@ -58,16 +56,11 @@ class PlannerRun(RunDeclaration):
 
     def shared_request(self, instances: Sequence[Instance]) -> Request | None:
         """The calls on all these instances as one run, unless they are too many or too large for that."""
-        if not 1 < len(instances) <= _MOST_TO_SHARE or sum(map(_entries_of, instances)) > _MOST_ENTRIES_TO_SHARE:
+        if not 1 < len(instances) <= _MOST_TO_SHARE or sum(map(dense_entries, instances)) > _MOST_ENTRIES_TO_SHARE:
             return None
         together = replace(instances[0], name=", ".join(instance.name for instance in instances))
         calls = [self.request(instance).arguments for instance in instances]
         return Request(together, {"calls": calls}, driver="several")
-
-
-def _entries_of(instance: Instance) -> int:
-    mdp = instance.world.mdp
-    return mdp.n_states**2 * mdp.n_actions
 
 
 def _number_of(instance: Instance) -> int:

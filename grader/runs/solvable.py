@@ -6,6 +6,8 @@ from reference.graphs import leads_to
 from reference.solvers import NotConvergedError
 from reference.transforms import reachable
 
+_MOST_ENTRIES = 8_000_000
+
 
 def require_solvable(instance: Instance, gamma: float) -> None:
     mdp = instance.world.mdp
@@ -17,6 +19,19 @@ def require_solvable(instance: Instance, gamma: float) -> None:
         instance.solution(gamma)
     except NotConvergedError as error:
         raise FieldError(f"In {instance.name}: {error}", "gamma") from None
+
+
+def dense_entries(instance: Instance) -> int:
+    mdp = instance.world.mdp
+    return mdp.n_states**2 * mdp.n_actions
+
+
+def require_dense(instance: Instance) -> None:
+    """For code that is given P, which grows with the square of the states."""
+    if dense_entries(instance) > _MOST_ENTRIES:
+        raise FieldError(
+            f"In {instance.name}, P would have over {_MOST_ENTRIES:,} entries. Use a smaller world.", "world"
+        )
 
 
 def require_endings(instance: Instance) -> None:

@@ -1,17 +1,29 @@
 """What spec.yaml holds, and the rules that tie its parts together."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from grader.checks import AnyCheck
 from grader.checks.support.base import Check, RunCheck
-from grader.declaration import Declaration, FieldError, Identifier, Name, likely_meant
+from grader.declaration import Declaration, FieldError, Name, Words, likely_meant
 from grader.runs import AnyRun
 from grader.runtimes.base import Language
 from grader.worlds import AnyWorld
+
+_ALWAYS_ALLOWED = ("numpy", "gymnasium")  # students are handed arrays and an env
+_IMPORTED_AS = {"pytorch": "torch", "scikit-learn": "sklearn", "pillow": "PIL", "opencv-python": "cv2"}
+
+
+def _importable(packages: tuple[str, ...]) -> tuple[str, ...]:
+    for index, name in enumerate(packages):
+        if name.lower() in _IMPORTED_AS or not name.isidentifier():
+            meant = _IMPORTED_AS.get(name.lower()) or re.split(r"\W", name)[0] or "scipy"
+            raise FieldError(f"Give the name that follows `import`, with no dot or version, such as {meant}.", index)
+    return tuple(dict.fromkeys((*_ALWAYS_ALLOWED, *packages)))
 
 
 class Definition(Declaration):
@@ -19,9 +31,10 @@ class Definition(Declaration):
     title: Annotated[str, Field(min_length=1, max_length=200)]
     points: float = Field(100, gt=0, description="The checks' points must add up to this.")
     languages: tuple[Language, ...] = Field(("python",), min_length=1)
-    packages: tuple[Identifier, ...] | None = Field(
+    packages: Annotated[Words, Field(max_length=100), AfterValidator(_importable)] | None = Field(
         None,
-        description="What Python code may import beside the standard library. Else, all that is installed.",
+        description="What Python code may import beside the standard library, NumPy and Gymnasium. "
+        "Else, all that is installed.",
     )
     error_budget: float = Field(
         1e-5, gt=0, le=0.01, description="The chance that luck costs a correct submission any points."
@@ -66,12 +79,12 @@ class Definition(Declaration):
             raise FieldError(
                 f"The checks' points add up to {total:g}, and not to {self.points:g}. "
                 f"Change a check's points, or set `points: {total:g}` at the top.",
-                "points",
+                "points" if "points" in self.model_fields_set else "checks",
             )
         return self
 
     def _with_the_only_run(self, check: Check) -> Check:
-        if isinstance(check, RunCheck) and not check.run and len(self.runs) == 1:
+        if isinstance(check, RunCheck) and check.needs_a_run and not check.run and len(self.runs) == 1:
             return check.model_copy(update={"run": next(iter(self.runs))})
         return check
 
@@ -80,8 +93,8 @@ class Definition(Declaration):
         for world in run.world:
             _require_known(world, self.worlds, "a world of this spec", "world")
         run.validate_worlds([self.worlds[world] for world in run.world])
-        if others := set(self.languages) - set(run.languages):
-            raise FieldError(f"A {run.kind} run cannot be written in {others.pop()}. Remove that from `languages`.")
+        if others := set(self.languages) - set(run.written_in()):
+            raise FieldError(f"This {run.kind} run cannot be written in {others.pop()}. Remove that from `languages`.")
 
     def _validate_check(self, check: Check, earlier: list[str]) -> None:
         if check.id in earlier:

@@ -58,6 +58,10 @@ class RunCheck(Check):
 
     run: str = Field("", description="May be left out when the spec has one run.")
 
+    @property
+    def needs_a_run(self) -> bool:
+        return True
+
     def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
         if self.run not in runs:
             raise FieldError(f"`run` must name one of the spec's runs: {', '.join(runs) or 'it has none'}.", "run")

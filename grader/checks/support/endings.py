@@ -79,6 +79,9 @@ def ending_verdict(case: Case, run_name: str, evidence: Evidence) -> Verdict:
     if ending is Ending.NO_RESET and evidence.error in _AFTER_THE_END:
         bug, what = _AFTER_THE_END[evidence.error]
         hint = "End the episode when `terminated` or `truncated` is true, and call env.reset()."
+    if case.packages is not None and evidence.notes.get("refused_import"):
+        bug, what = "refused-import", "imports a package that this assignment does not allow"
+        hint = f"Use only your own files, the standard library and these: {', '.join(case.packages)}."
     sizes = {name: getattr(limits, f"{name}_bytes") // MEGABYTE for name in ("memory", "output", "disk")}
     verdict = failed(
         f"{name_of(case, run_name)} {what.format(limits=limits, lacks=_LACKS[case.runtime.language], **sizes)}.",

@@ -2,6 +2,7 @@
 
 import errno
 import traceback
+from typing import Any
 
 _MOST_FRAMES = 12
 # A student may fairly expect these. Any other module that is missing is a file that was left out of the zip.
@@ -15,7 +16,11 @@ class ContractError(Exception):
     """The student's code does not have the form that the handout asks for. The message says all."""
 
 
-def describe_failure(error: BaseException, root: str) -> dict[str, str]:
+class RefusedImportError(ContractError, ImportError):
+    """An ImportError too, so that a student's own fallback for a missing package is taken."""
+
+
+def describe_failure(error: BaseException, root: str) -> dict[str, Any]:
     traceback.clear_frames(error.__traceback__)  # they may hold all the memory that there is
     frames = [
         f"{frame.filename.removeprefix(root + '/')}, line {frame.lineno}, in {frame.name}\n    {frame.line}"
@@ -32,6 +37,7 @@ def describe_failure(error: BaseException, root: str) -> dict[str, str]:
         summary = traceback.format_exception_only(error)[0].strip()[:2000]
     return {
         "ending": _ending(error),
+        "notes": {"refused_import": True} if isinstance(error, RefusedImportError) else {},
         "error": summary,
         "traceback": "\n".join([*frames[-_MOST_FRAMES:], summary]),
     }

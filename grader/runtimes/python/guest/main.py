@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from . import figures, wire
+from . import figures, packages, wire
 from .failures import describe_failure
 from .loader import Loader
 from .seeding import seed_everything
@@ -23,6 +23,8 @@ def main(request: dict[str, Any]) -> None:
     # Output that is still in a buffer would be lost when the run is stopped at a limit.
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     loader = Loader(os.getcwd(), request["graded_functions"])  # noqa: PTH109
+    if request["packages"] is not None:
+        packages.restrict(loader.root, request["packages"])
     own_pid = os.getpid()
     wire.send("started")
     try:

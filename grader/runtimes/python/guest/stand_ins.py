@@ -9,6 +9,7 @@ from typing import Any, Self
 
 _ONLY_SHOW = {"IPython", "ipywidgets", "google", "seaborn", "plotly", "wandb", "livelossplot", "tensorboardX"}
 _SERVED_BY = {"tqdm.notebook": "tqdm.std", "tqdm.autonotebook": "tqdm.std", "gym": "gymnasium"}
+NAMES = {*_ONLY_SHOW, *(name.partition(".")[0] for name in _SERVED_BY)}
 
 
 class _Inert(types.ModuleType):

@@ -21,9 +21,9 @@ def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], opt
         elif other in parameters and parameters[other].default is inspect.Parameter.empty:
             arguments = arguments | {other: None}
     value = call_by_name(function, name, arguments)
-    array = _as_array(value)
+    array = as_array(value)
     if array is None and isinstance(value, tuple) and value:
-        array = _as_array(value[0])  # the answer, followed by statistics for the student's own plots
+        array = as_array(value[0])  # the answer, followed by statistics for the student's own plots
     return Result({} if array is None else {"result": array}, describe(value), notes)
 
 
@@ -46,7 +46,7 @@ def describe(value: Any) -> str:
     return f"a value of type {type(value).__name__}{size}"
 
 
-def _as_array(value: Any) -> Any:
+def as_array(value: Any) -> Any:
     if hasattr(value, "detach"):
         value = value.detach().numpy()
     try:
