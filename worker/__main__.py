@@ -1,5 +1,6 @@
 """`python -m worker DATA_FOLDER` is one grading slot. `bellmark serve` and `bellmark worker` start these."""
 
+import gc
 import logging
 import signal
 import sys
@@ -32,6 +33,7 @@ def main(settings: Settings) -> None:
         signal.signal(signal.SIGTERM, stop)
         signal.signal(signal.SIGINT, stop)
         threading.Thread(target=consume, args=(settings.broker_url, slot), name="celery", daemon=True).start()
+        gc.freeze()  # or each full collection would walk every imported module
         slot.run()
 
 

@@ -81,8 +81,9 @@ class Slot:
         heart.start()
         while not self.stopping.is_set():
             self._bell.clear()
-            while not self.stopping.is_set() and patiently(self._has_work) and (claim := self._claim()):
-                self._work(claim)
+            if patiently(self._has_work):  # a read, so that idle slots do not hold up writers
+                while not self.stopping.is_set() and (claim := self._claim()):
+                    self._work(claim)
             with self._idle:
                 self._idle.notify_all()
             self._bell.wait(0 if self.stopping.is_set() else POLL_SECONDS)

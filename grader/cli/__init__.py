@@ -1,5 +1,6 @@
 """The `bellmark` command. Each command's module is imported only when it is used."""
 
+import gc
 import importlib
 from typing import Any
 
@@ -42,7 +43,13 @@ class LazyGroup(click.Group):
         if cmd_name not in self.lazy:
             return None
         module, attribute, _ = self.lazy[cmd_name]
-        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+        # Modules are never garbage. Looking through them, now and at exit, slows every short command.
+        gc.disable()
+        try:
+            command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,5 +1,6 @@
 """`submit` and `report`."""
 
+import importlib
 import os
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def submit(assignment: tuple[str, str], path: Path, no_wait: bool, practice: boo
         _list_contents(name, archive, err=as_json)
         state = client.submit(*assignment, name, archive, practice=practice)
         _print_receipt(state.receipt, err=as_json)
+        if not as_json:
+            importlib.import_module("grader.report.terminal")  # it loads while the worker grades
         if not no_wait:
             state = _finished(client, state)
     _print(state.report, as_json)

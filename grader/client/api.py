@@ -147,6 +147,6 @@ class Client:
         while state.progress is not None:
             on_progress(state.progress)
             # The server answers the moment that the job ends. This only paces the news until then.
-            wait = min(1 + (state.progress.position or 0) // 10, 15)
+            wait = min(1 + (state.progress.position or 0) // 3, 30)
             state = self.call(type(state), "GET", path, course=course, query={"wait": wait})
         return state

@@ -1,11 +1,11 @@
 """Transactions that mean the same on SQLite and PostgreSQL."""
 
+import fcntl
+import os
 import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -16,6 +16,7 @@ from grader.course.tables import Base
 from grader.errors import BellmarkError
 
 MIGRATION_LOCK = 0xBE11
+CONNECTIONS = 32  # the most that one process opens
 POSTGRESQL_OPTIONS = {
     "connect_timeout": 5,
     # Without these, a host that vanishes holds a thread, or its locks, for a quarter of an hour.
@@ -33,13 +34,12 @@ class Database:
         self.engine = create_engine(
             address,
             connect_args={"timeout": 30} if self.is_sqlite else POSTGRESQL_OPTIONS,
-            pool_size=10,
-            max_overflow=10,
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_use_lifo=True,
             pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,  # errors are logged, and parameters hold secrets
         )
-        # SQLite makes a second writer sleep and look again; our own threads can queue instead.
-        self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         self._durable = self.engine.execution_options(writes=True, synchronous="FULL")
         self._repeatable = self.engine.execution_options(writes=True, synchronous="NORMAL")
         if self.is_sqlite:
@@ -53,7 +53,7 @@ class Database:
     def write(self, *, durable: bool = True) -> Iterator[Session]:
         """Commits at the end. What is not `durable` may be undone by a power cut, and must be redoable."""
         engine = self._durable if durable else self._repeatable
-        with self._writer, Session(engine, expire_on_commit=False) as session, session.begin():
+        with self._turn_to_write(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
 
     @contextmanager
@@ -73,6 +73,20 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """SQLite has a second writer sleep and look again, so a rush of uploads would starve the slots."""
+        if not self.is_sqlite:
+            yield
+            return
+        descriptor = os.open(f"{self.engine.url.database}-writer", os.O_RDONLY | os.O_CREAT, 0o644)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a child that is being started has a copy of the descriptor
+            os.close(descriptor)
 
 
 def now(session: Session) -> datetime:
@@ -98,6 +112,10 @@ def is_outage(error: BaseException) -> bool:
     """Whether the database is away, busy or full, so that the same transaction may work later."""
     if isinstance(error, exc.DBAPIError) and error.connection_invalidated:
         return True
+    cause = getattr(error, "orig", None)
+    # Both drivers also call "operational" what no waiting will mend: a wrong statement, a value that is too large.
+    if getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR or _sqlstate(error).startswith("54"):
+        return False
     return isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
 
 
@@ -105,13 +123,17 @@ def is_disk_full(error: BaseException) -> bool:
     cause = getattr(error, "orig", None)
     return (
         getattr(cause, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
-        or getattr(cause, "sqlstate", None) == "53100"
+        or _sqlstate(error) == "53100"
     )
 
 
 def cause_of(error: BaseException) -> str:
     """The driver's own words, without the statement."""
     return " ".join(str(getattr(error, "orig", error)).split())
+
+
+def _sqlstate(error: BaseException) -> str:
+    return getattr(getattr(error, "orig", None), "sqlstate", None) or ""
 
 
 def _address(url: str | URL) -> URL:

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import warnings
 
 import structlog
 from structlog.typing import Processor
@@ -36,5 +37,7 @@ def configure_logging() -> None:
     )
     logging.basicConfig(level=level, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    # FastAPI silences this about its own request fields, but not for models that are built at first use.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     for name in CHATTY_LIBRARIES:
         logging.getLogger(name).setLevel(logging.WARNING)

@@ -1,7 +1,9 @@
 """`bellmark serve`: the API in this process, and Redis and the grading slots as its children."""
 
+import gc
 import logging
 import os
+import resource
 import socket
 import time
 from collections.abc import Callable
@@ -30,12 +32,16 @@ from grader.web.limits import Limiter, Rates
 log = logging.getLogger(__name__)
 
 DATABASE_PATIENCE_SECONDS = 30
+BACKLOG = 4096
 
 
 def serve(settings: Settings, host: str, port: int, slots: int | None, say: Callable[[str], None]) -> None:
     configure_logging()
     exit_on_signals()
     limiter = Limiter(_rates())
+    # Each waiting student holds a connection, and a shell's usual allowance is 1,024 files.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with (
         settings.exclusive(),
         _bound(host, port) as listener,
@@ -46,7 +52,7 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
         _prepare(database, token_file)
         with supervised(children), closing(Broker(settings.broker_url)) as broker:
             app = create_app(Service(database, broker, limiter, os.environ.get("BELLMARK_METRICS_TOKEN")))
-            listener.listen()
+            listener.listen(BACKLOG)
             say(f"Bellmark is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
             say(f"The admin's token is in {token_file}")
             if not is_loopback(host):
@@ -58,7 +64,9 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
                 server_header=False,
                 timeout_graceful_shutdown=3,
                 ws="none",
+                backlog=BACKLOG,
             )
+            gc.freeze()  # or each full collection would walk every imported module
             uvicorn.Server(config).run([listener])
 
 

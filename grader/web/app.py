@@ -5,9 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
+from grader.course.database import CONNECTIONS
 from grader.web.api import operations, people, specs, submissions
 from grader.web.context import Service
 from grader.web.failures import explain_failures
@@ -25,6 +27,8 @@ ROUTERS = (
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        # A request may hold two connections at once, and must never wait for its second.
+        to_thread.current_default_thread_limiter().total_tokens = CONNECTIONS // 2
         listener = asyncio.create_task(service.endings.listen(service.broker.url))
         yield
         listener.cancel()

@@ -2,9 +2,10 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query, Request
@@ -76,9 +77,11 @@ async def with_file(
     check_size(int(request.headers.get("Content-Length", 0)), limit)
     request.scope[BODY_LIMIT] = limit
     with tempfile.SpooledTemporaryFile(MEGABYTE) as file:
+        reading_since = time.monotonic()
         async for chunk in request.stream():
             file.write(chunk)
-        arrived_at = datetime.now(UTC)
+        # However long a busy server took to start reading, that delay is not the sender's.
+        arrived_at = request.state.began_at + timedelta(seconds=time.monotonic() - reading_since)
         service.limiter.count_upload(actor.member_id, file.tell())
         file.seek(0)
         async with service.unpacking:

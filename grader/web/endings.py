@@ -14,13 +14,16 @@ from grader.course.broker import ENDED_CHANNEL, TIMEOUTS, redis_url
 
 State = TypeVar("State", SubmissionState, VersionState)
 
-LOOK_AGAIN_SECONDS = 5  # in case the announcement was lost
+# In case the announcement was lost. A class that waits must not take the processor from the slots.
+LOOK_AGAIN_SECONDS = 30
+LOOK_AGAIN_WITHOUT_REDIS_SECONDS = 5
 RECONNECT_SECONDS = 0.25
 
 
 class Endings:
     def __init__(self) -> None:
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._look_again = LOOK_AGAIN_WITHOUT_REDIS_SECONDS
 
     async def listen(self, broker_url: str) -> None:
         """Runs until it is cancelled, through any outage of Redis."""
@@ -29,11 +32,21 @@ class Endings:
                 client = redis.asyncio.Redis.from_url(redis_url(broker_url), health_check_interval=10, **TIMEOUTS)
                 async with client, client.pubsub(ignore_subscribe_messages=True) as channel:
                     await channel.subscribe(ENDED_CHANNEL)
+                    self._pace(LOOK_AGAIN_SECONDS)
                     while True:
                         if message := await channel.get_message(timeout=10):
                             for event in self._waiting.get(message["data"].decode(errors="replace"), ()):
                                 event.set()
+            self._pace(LOOK_AGAIN_WITHOUT_REDIS_SECONDS)
             await asyncio.sleep(RECONNECT_SECONDS)
+
+    def _pace(self, seconds: int) -> None:
+        """When Redis comes or goes, announcements may have been missed, so everyone looks once."""
+        if seconds != self._look_again:
+            self._look_again = seconds
+            for events in self._waiting.values():
+                for event in events:
+                    event.set()
 
     async def wait(self, topic: str, seconds: float, read: Callable[[], State]) -> State:
         """The state as soon as the job has ended, or else after `seconds`."""
@@ -43,7 +56,7 @@ class Endings:
         try:
             while (state := await run_in_threadpool(read)).progress is not None and clock() < deadline:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(ended.wait(), min(deadline - clock(), LOOK_AGAIN_SECONDS))
+                    await asyncio.wait_for(ended.wait(), min(deadline - clock(), self._look_again))
                 ended.clear()
             return state
         finally:

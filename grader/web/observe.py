@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from prometheus_client import CollectorRegistry, Histogram
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -40,6 +41,7 @@ class Observe:
             await self.app(scope, receive, send)
             return
         started, code = time.perf_counter(), 500
+        scope.setdefault("state", {})["began_at"] = datetime.now(UTC)
 
         async def noted(message: Message) -> None:
             nonlocal code
@@ -60,7 +62,7 @@ class Observe:
                 "status": code,
                 "ms": round(seconds * 1000, 1),
             }
-            if actor := scope.get("state", {}).get("actor"):
+            if actor := scope["state"].get("actor"):
                 facts |= {"role": actor.role, "member": actor.member_id}
             routine = scope["method"] == "GET" and code == 200
             log.log(logging.DEBUG if routine else logging.INFO, "request", extra=facts)

@@ -1,7 +1,9 @@
 import hashlib
 import random
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import event, func, select
@@ -14,7 +16,7 @@ from grader.course.results import store_report
 from grader.course.schema import migrate
 from grader.course.tables import Archive, Job, Submission
 from grader.intake.archive import MAX_ARCHIVE_BYTES
-from grader.web import endings
+from grader.web import context, endings
 from tests.service.classroom import ASSIGNMENT, HIDDEN, claim, report_with, zipped
 from tests.service.support import eventually
 
@@ -42,6 +44,18 @@ def test_it_is_accepted_with_redis_dead_or_frozen_and_no_worker(classroom, redis
     assert [state["progress"]["position"] for state in states] == [1, 2, 3]
     assert not states[0]["progress"]["has_worker"]
     assert classroom.ask(None, "GET", "/healthz").status_code == 200
+
+
+def test_a_slow_server_makes_nobody_late(classroom, monkeypatch):
+    authenticate, reached = context.authenticate, []
+
+    def slowly(session, token):
+        time.sleep(1)
+        reached.append(datetime.now(UTC))
+        return authenticate(session, token)
+
+    monkeypatch.setattr(context, "authenticate", slowly)
+    assert datetime.fromisoformat(classroom.submit().json()["receipt"]["arrived_at"]) < reached[-1]
 
 
 def test_an_unusable_zip_is_stored_as_rejected_and_is_no_attempt(classroom):
@@ -125,12 +139,14 @@ def test_the_database_itself_refuses_a_second_result(classroom):
 
 
 def test_a_long_poll_is_woken_by_the_announcement(classroom, broker, redis_server, monkeypatch):
-    monkeypatch.setattr(endings, "LOOK_AGAIN_SECONDS", 3600)
+    waiting_room = classroom.http.app.state.service.endings
     submission = classroom.submitted()
     eventually(lambda: redis_server.client.pubsub_numsub(ENDED_CHANNEL)[0][1])
+    eventually(lambda: waiting_room._look_again == endings.LOOK_AGAIN_SECONDS)
+    monkeypatch.setattr(waiting_room, "_look_again", 3600)
     with ThreadPoolExecutor(1) as pool:
         poll = pool.submit(classroom.state, "001", submission, wait=60)
-        eventually(lambda: classroom.http.app.state.service.endings._waiting)
+        eventually(lambda: waiting_room._waiting)
         classroom.grade(55)
         broker.announce(submission)
         assert poll.result(timeout=40)["report"]["score"] == 55
