@@ -35,13 +35,27 @@ def serve(data: Path | None, host: str, port: int, workers: int | None) -> None:
 
 @click.command()
 @data_option
-@click.option("--workers", type=click.IntRange(1, 256), help="Grading slots. [default: one a processor]")
-def worker(data: Path | None, workers: int | None) -> None:
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    envvar="BELLMARK_WORKERS",
+    help="Grading slots. [default: one a processor]",
+)
+@click.option("--check", is_flag=True, help="Start nothing, and fail unless a slot of this host is alive.")
+def worker(data: Path | None, workers: int | None, check: bool) -> None:
     """Grade for the service at BELLMARK_DATABASE_URL and BELLMARK_BROKER_URL, or for the one in DIR."""
-    from grader.service.children import run_worker
     from grader.service.settings import Settings
 
-    run_worker(Settings.from_environment(data), workers)
+    settings = Settings.from_environment(data)
+    if check:
+        from grader.course.status import require_slot_here
+
+        with closing(settings.open_database()) as database:
+            click.echo(f"Live slots on this host: {require_slot_here(database)}.")
+        return
+    from grader.service.children import run_worker
+
+    run_worker(settings, workers)
 
 
 @click.command()

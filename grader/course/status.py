@@ -1,17 +1,20 @@
 """The queue's health, and the remedy for failed jobs."""
 
+import socket
 from collections import Counter
 
 from sqlalchemy import func, select, true
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from grader.client.messages import FailedJob, Status, WorkerInfo
 from grader.course.access import Actor, find_assignment, find_submission
-from grader.course.database import now
+from grader.course.database import Database, cause_of, now
 from grader.course.errors import ConflictError
 from grader.course.leases import revive
 from grader.course.queue import can_run, languages_in, live_workers, running_jobs
 from grader.course.tables import Job, SpecVersion
+from grader.errors import BellmarkError
 
 FAILED_JOBS_SHOWN = 50
 
@@ -46,6 +49,18 @@ def status(session: Session, actor: Actor) -> Status:
         ),
         failed_jobs=tuple(_failed_job(job) for job in session.scalars(latest_failed)),
     )
+
+
+def require_slot_here(database: Database) -> int:
+    """How many of this host's slots are sending heartbeats. None is an error."""
+    try:
+        with database.read() as session:
+            hosts = [worker.name.rsplit("-", 2)[0] for worker in live_workers(session)]
+    except DBAPIError as error:
+        raise BellmarkError(f"Cannot read the database: {cause_of(error)}") from error
+    if socket.gethostname() not in hosts:
+        raise BellmarkError("No slot of this host has sent a heartbeat lately.")
+    return hosts.count(socket.gethostname())
 
 
 def retry_submission(session: Session, actor: Actor, submission_id: str) -> list[Job]:
