@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from grader.checks.support.base import RunCheck
-from grader.checks.support.calibration import Settling, calibration, first_span, settling
+from grader.checks.support.calibration import Settling, calibration
+from grader.checks.support.feasibility import require_trainable
 from grader.checks.support.learner_exhibits import learning_exhibit, sweep_exhibit
 from grader.checks.support.outcomes import Outcome, outcome_on
 from grader.checks.support.pictures import binned, curve, grid_picture
@@ -18,7 +19,6 @@ from grader.runs.case import Case
 from grader.runs.learner import LearnerRun
 from grader.runs.truth import Truth
 from grader.worlds.base import Instance
-from reference.replay import final_table, right_forms
 
 
 class ConvergenceCheck(RunCheck):
@@ -33,6 +33,7 @@ class ConvergenceCheck(RunCheck):
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         run = self.declared(truth, LearnerRun)
+        require_trainable(truth, self.run, run)
         for instance in truth.instances(self.run, hidden=False):
             yield learning_exhibit(truth, run, instance)
             if self.sweep:
@@ -42,7 +43,7 @@ class ConvergenceCheck(RunCheck):
         outcome = outcome_on(case, self.run, instance)
         training = outcome.training
         reference = calibration(case.truth, training.run.rule, training.task)
-        change, most = _settling(outcome), reference.most_change
+        change, most = outcome.settling, reference.most_change
         values_settled = change.values <= most.values + training.precision
         policy_settled = change.policy <= most.policy
         name = f"{training.run.function}()"
@@ -67,24 +68,6 @@ class ConvergenceCheck(RunCheck):
 
 def _in_words(change: Settling) -> str:
     return f"values move by {change.values:.3g} on average, and {change.policy:.0%} of the best actions change"
-
-
-def _settling(outcome: Outcome) -> Settling:
-    """Where the table's past is not known, how much the last episodes would move it if they came again."""
-    training, history = outcome.training, outcome.history
-    split = first_span(len(training.episodes))
-    first_late_step = sum(map(len, training.episodes[:split]))
-    late_states = training.trace.states[first_late_step:]
-    if history:
-        # A row stands still until its state is visited, and only the visited ones count.
-        states, first_visits = np.unique(late_states, return_index=True)
-        before, after = history.low.q.copy(), history.low.q
-        before[states] = history.low.rows_after[first_late_step + first_visits]
-    else:
-        right = next(right_forms(training.run.rule)).low
-        before, after = training.q, final_table(training.episodes[split:], training.q, right, training.task.rates)
-    visits = np.bincount(late_states, minlength=len(after))
-    return settling(before, after, visits, training.precision)
 
 
 def _pictures(outcome: Outcome, band: Curve) -> tuple[Picture, ...]:

@@ -15,6 +15,7 @@ from grader.checks.support.tuning import (
     reaches,
     read_tunings,
     typical_return,
+    usual_tunings,
 )
 from grader.checks.support.verdict import Verdict, failed, passed
 from grader.declaration import FieldError, Probability
@@ -87,10 +88,25 @@ class HyperparametersCheck(RunCheck):
         for configuration in configurations_of(truth, self.run):
             own = self._own(truth)[configuration] if self.tuned else None
             bar = self._bar(truth, configuration)
+            self._require_reachable(truth, configuration, bar)
             rows.append((configuration.label, str(own or ""), f"{configuration.optimum:.2f}", f"{bar:.2f}"))
         header = ("configuration", "the reference's settings", "optimal return", "bar")
         table = TablePicture(title=f"After {self.episodes:,} episodes", header=header, rows=tuple(rows))
         yield Exhibit(title=f"Tuning {truth.runs[self.run].function}()", pictures=(table,))
+
+    def _require_reachable(self, truth: Truth, configuration: Configuration, bar: float) -> None:
+        """A bar that `tuned` sets is met by those settings."""
+        best = -float("inf")
+        for tuning in () if self.tuned else usual_tunings(configuration):
+            best = max(best, typical_return(truth, configuration, tuning, self.episodes))
+            if best >= bar:
+                return
+        if not self.tuned:
+            raise FieldError(
+                f"The reference cannot meet this for {configuration.label}: the bar is {bar:.4g}, and its best is "
+                f"{best:.4g}. Raise `margin` or `episodes`, or give settings of your own in `tuned`.",
+                "margin",
+            )
 
     def _bar(self, truth: Truth, configuration: Configuration) -> float:
         best = configuration.optimum

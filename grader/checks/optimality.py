@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from grader.checks.support.base import RunCheck
+from grader.checks.support.feasibility import require_trainable
 from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.outcomes import outcome_on, renumbered_training
 from grader.checks.support.pictures import policies_side_by_side
@@ -49,6 +50,8 @@ class OptimalityCheck(RunCheck):
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         run = truth.runs[self.run]
+        if isinstance(run, LearnerRun):
+            require_trainable(truth, self.run, run)
         for hidden in (False, True):
             for instance in truth.instances(self.run, hidden=hidden):
                 if isinstance(run, LearnerRun):
@@ -89,7 +92,7 @@ class OptimalityCheck(RunCheck):
         actions = greedy_actions(outcome.training.q)
         value, share = policy_share(instance, actions, run.gamma)
         message = f"The greedy policy of {run.function}() is not optimal."
-        if not outcome.history and self._credit(share):
+        if not outcome.replays and self._credit(share):
             # Nothing shows that this table came from the trace, so it has to be as good in disguise.
             other = renumbered_training(case, self.run, instance)
             disguised = policy_share(other.task.instance, greedy_actions(other.q), run.gamma)[1]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
+from pydantic.json_schema import GenerateJsonSchema
 
 from grader.checks import AnyCheck
 from grader.checks.support.base import Check, RunCheck
@@ -109,3 +110,12 @@ class Definition(Declaration):
 def _require_known(word: str, known: Iterable[str], what: str, field: str) -> None:
     if word not in known:
         raise FieldError(f"{word} is not {what}. {likely_meant(word, known)}", field)
+
+
+def json_schema() -> dict[str, Any]:
+    """Of the file as it is written, in which a run may leave out the only world."""
+    schema = Definition.model_json_schema()
+    for part in schema["$defs"].values():
+        if "world" in part.get("required", ()):
+            part["required"].remove("world")
+    return {"$schema": GenerateJsonSchema.schema_dialect, **schema, "title": "A Bellmark spec"}

@@ -1,16 +1,16 @@
 """A YAML file of a spec's, read under limits, which can say on which line a field stands."""
 
-from collections.abc import Iterator
-from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+import codecs
+import re
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
-from grader.declaration import FieldError, Place, likely_meant
+from grader.declaration import FieldError
 from grader.errors import SpecError
 from grader.intake.text import harmless
+from grader.spec.explanations import mistakes_in
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -19,6 +19,22 @@ MAX_VALUES = 100_000  # once aliases are expanded
 MAX_DEPTH = 20
 
 _MISTAKES_SHOWN = 10
+_DRAWINGS = ("map", "desc")  # the keys whose line breaks matter
+_TAG = "tag:yaml.org,2002:"
+# As in YAML 1.2. PyYAML's own rules read 010 as 8, 1:30 as 90, 1e-5 as text and `on` as true.
+_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9_]{0,30})",
+    "float": r"[-+]?(\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
+    "merge": r"<<",
+}
+# What a web page or a word processor puts in place of a space.
+_PASTED = re.compile(r"^ *[\u00a0\u2002-\u200b\u3000]|^[ -]*\w+:\u00a0", re.MULTILINE)
+
+
+class _Loader(yaml.CSafeLoader):
+    yaml_implicit_resolvers = {None: [(_TAG + name, re.compile(f"(?:{form})$")) for name, form in _SCALARS.items()]}
 
 
 class Document:
@@ -26,59 +42,88 @@ class Document:
         self.name = name
         if len(content) > MAX_BYTES:
             raise SpecError(f"{name} is larger than {MAX_BYTES // 1024} kB. Put large matrices in files of their own.")
+        text = self._decoded(content)
         try:
-            self._refuse_past_limits(content)
-            self._root = yaml.compose(content, yaml.CSafeLoader)
-            self._refuse_repeated_keys(self._root)
-            self._data = yaml.load(content, yaml.CSafeLoader)
+            self._refuse_past_limits(text)
+            loader = _Loader(text)
+            self._root = loader.get_single_node()
+            self._vet_keys(self._root)
+            self._data: Any = {} if self._root is None else loader.construct_document(self._root)
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark
-            problem = " ".join(filter(None, (error.context, error.problem)))
-            raise self._at_line(
-                mark.line if mark else 0,
-                f"This is not valid YAML: {problem}. Indent with spaces, and put quotes round text that has : or #.",
+            raise self._not_yaml(error, text.split("\n")) from None
+        except yaml.reader.ReaderError as error:
+            line = text.encode()[: error.position].count(b"\n")
+            raise self._at_line(line, "This line has a control character. Type it again.") from None
+        except (ValueError, KeyError, AttributeError) as error:  # from a tag, such as !!int, on what is no such thing
+            raise SpecError(
+                harmless(f"{name} has a value that does not fit its !! tag ({error}). Remove the tag.")
             ) from None
-        except (yaml.YAMLError, ValueError) as error:
-            raise SpecError(f"{name} cannot be read as YAML in UTF-8: {harmless(str(error))}") from None
 
     def read_as(self, model: type[M]) -> M:
         try:
             return model.model_validate(self._data)
         except ValidationError as invalid:
-            # A misspelt key is also a missing one, and a wrong item also makes its list too short.
-            details = invalid.errors()
-            unknown = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
-            causes = [
-                detail
-                for detail in details
-                if not (detail["type"] == "missing" and detail["loc"][:-1] in unknown)
-                and not (detail["type"] == "too_short" and len(details) > 1)
-            ]
-            lines = dict.fromkeys(str(self.error(_explained(model, detail))) for detail in causes or details)
-            raise SpecError("\n".join(list(lines)[:_MISTAKES_SHOWN])) from None
+            # A value that fits none of a field's types has an error for each. The first will do.
+            by_field = {
+                self._find(mistake)[1] or str(mistake): mistake for mistake in [*mistakes_in(model, invalid)][::-1]
+            }
+            mistakes = sorted(by_field.values(), key=self._find)[:_MISTAKES_SHOWN]
+            raise SpecError("\n".join(str(self.error(mistake)) for mistake in mistakes)) from None
 
     def error(self, mistake: FieldError) -> SpecError:
+        line, field = self._find(mistake)
+        return self._at_line(line, f"{field}: {mistake}" if field else str(mistake))
+
+    def _find(self, mistake: FieldError) -> tuple[int, str]:
+        """The line and the name of the nearest field that is written in the file."""
         node, line, path = self._root, 0, []
         for key in mistake.place:
+            if isinstance(node, yaml.ScalarNode) and node.style == "|" and isinstance(key, int):
+                rows = [number for number, row in enumerate(node.value.splitlines(), 1) if row.strip()]
+                line += rows[key]
+                break
             if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
                 node = marked = node.value[key]
             elif isinstance(node, yaml.MappingNode) and (pairs := [p for p in node.value if p[0].value == str(key)]):
-                marked, node = pairs[0]
+                marked, node = pairs[-1]  # a mapping's own keys come after those that it merges in
             else:
                 continue  # a field that was left out, or the name that pydantic gives one choice of several
             line = marked.start_mark.line
             path.append(f"[{key}]" if isinstance(key, int) else f".{key}")
-        field = "".join(path).lstrip(".")
-        return self._at_line(line, f"{field}: {mistake}" if field else str(mistake))
+        return line, "".join(path).removeprefix(".")
 
     def _at_line(self, line: int, message: str) -> SpecError:
         return SpecError(harmless(f"{self.name}, line {line + 1}: {message}"))
 
-    def _refuse_past_limits(self, content: bytes) -> None:
+    def _decoded(self, content: bytes) -> str:
+        try:
+            text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = content[: error.start].count(b"\n")
+            raise self._at_line(line, "This is not UTF-8. Save the file again, with UTF-8 as its encoding.") from None
+        text = re.sub(r"\r\r?\n|\r", "\n", text)
+        if pasted := _PASTED.search(text):
+            line = text.count("\n", 0, pasted.end())
+            raise self._at_line(line, "This line has a non-breaking space, as pasted text can. Type a plain space.")
+        return text
+
+    def _not_yaml(self, error: yaml.MarkedYAMLError, lines: list[str]) -> SpecError:
+        line = error.problem_mark.line if error.problem_mark else 0
+        fix = "Line it up with the lines beside it, and put quotes round text that has : or # or begins with a symbol."
+        if re.match(r" *\t", lines[line] if line < len(lines) else ""):
+            return self._at_line(line, "This line is indented with a tab. Use spaces.")
+        if error.context_mark and re.search("flow|quoted", error.context or ""):
+            line, fix = error.context_mark.line, "Close each bracket and quotation mark, and put commas between items."
+        elif error.context_mark and "simple key" in (error.context or ""):
+            line, fix = error.context_mark.line, "Write `key: value`, with a space after the colon."
+        problem = " ".join(filter(None, (error.context, error.problem)))
+        return self._at_line(line, f"This is not valid YAML ({problem}). {fix}")
+
+    def _refuse_past_limits(self, text: str) -> None:
         """From the stream of events, before anything recurses or expands an alias."""
         values, sizes = 0, dict[str | None, int]()
         opened: list[tuple[str | None, int]] = []
-        for event in yaml.parse(content, yaml.CSafeLoader):
+        for event in yaml.parse(text, _Loader):
             if isinstance(event, yaml.AliasEvent):
                 inside_itself = any(anchor == event.anchor for anchor, _ in opened)
                 values += MAX_VALUES if inside_itself else sizes.get(event.anchor, 1)
@@ -92,61 +137,27 @@ class Document:
                 limits = f"A file may hold {MAX_VALUES:,} values, with aliases expanded, and nest {MAX_DEPTH} deep."
                 raise self._at_line(event.start_mark.line if event.start_mark else 0, limits)
 
-    def _refuse_repeated_keys(self, node: yaml.Node | None) -> None:
-        """YAML would keep the last in silence."""
+    def _vet_keys(self, node: yaml.Node | None) -> None:
+        """For what YAML would do in silence: keep the last of two keys, read ~ as nothing, or join a map's rows."""
         if isinstance(node, yaml.SequenceNode):
             for item in node.value:
-                self._refuse_repeated_keys(item)
+                self._vet_keys(item)
         elif isinstance(node, yaml.MappingNode):
             seen = set()
             for key, value in node.value:
-                if str(key.value) in seen:
-                    raise self._at_line(key.start_mark.line, f"{key.value} is given twice. Keep one.")
-                seen.add(str(key.value))
-                self._refuse_repeated_keys(value)
+                line = key.start_mark.line
+                if not isinstance(key, yaml.ScalarNode):
+                    raise self._at_line(line, "A key must be plain text. Put quotes round it.")
+                if key.value in seen:
+                    raise self._at_line(line, f"{key.value} is given twice. Keep one.")
+                if key.value in _DRAWINGS and _is_folded(value):
+                    raise self._at_line(
+                        line, f"YAML would join these rows into one. Write `{key.value}: |` above them."
+                    )
+                seen.add(key.value)
+                key.tag = _TAG + ("merge" if key.value == "<<" else "str")
+                self._vet_keys(value)
 
 
-def _explained(model: type[BaseModel], detail: ErrorDetails) -> FieldError:
-    place, context = detail["loc"], detail.get("ctx", {})
-    if isinstance(cause := context.get("error"), FieldError):
-        return cause.within(*place)
-    match detail["type"]:
-        case "extra_forbidden":
-            message = f"This key is not known. {likely_meant(str(place[-1]), _keys_at(model, place[:-1]))}"
-        case "missing":
-            message = f"`{place[-1]}` is missing." if isinstance(place[-1], str) else "A value is missing."
-        case "union_tag_not_found":
-            message = "`kind` is missing."
-        case "union_tag_invalid":
-            kinds = context["expected_tags"].replace("'", "").split(", ")
-            return FieldError(f"{context['tag']} is not a kind. {likely_meant(context['tag'], kinds)}", *place, "kind")
-        case "model_type" | "model_attributes_type" | "dict_type":
-            message = "Expected lines of the form `key: value` here."
-        case "tuple_type":
-            message = "Expected a list here, such as [a, b]."
-        case "string_pattern_mismatch":
-            message = f"{detail['input']} is not a usable name. Use letters a to z, digits and _, with no spaces."
-        case _:
-            message = f"{cause or detail['msg']}".rstrip(".") + "."
-    return FieldError(message, *place)
-
-
-def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
-    """The fields of the model that pydantic tried at this place."""
-    models = [model]
-    for key in place:
-        if tagged := [
-            m for m in models if "kind" in m.model_fields and key in get_args(m.model_fields["kind"].annotation)
-        ]:
-            models = tagged
-        elif len(models) == 1 and key in models[0].model_fields:
-            models = list(_models_in(models[0].model_fields[str(key)].annotation)) or models
-    return list(models[0].model_fields)
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if get_origin(annotation) in (Annotated, Union, UnionType, dict, tuple):
-        for argument in get_args(annotation):
-            yield from _models_in(argument)
-    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
+def _is_folded(node: Any) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.style != "|" and node.end_mark.line > node.start_mark.line

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from grader.declaration import FieldError, Place, likely_meant
 from grader.errors import RejectedError, SpecError
@@ -62,6 +62,8 @@ def load_spec(name_or_folder: str) -> Spec:
     folder = path.parent if path.name == SPEC_FILE else path
     if not (folder / SPEC_FILE).is_file():
         if name_or_folder not in bundled_names():
+            if others := [path] if path.is_file() else sorted(path.glob("*.y*ml*")):
+                raise SpecError(f"{quoted(str(others[0]))} is not a spec. A spec is a folder with a {SPEC_FILE}.")
             raise SpecError(
                 f"{quoted(name_or_folder)} is neither a folder with a {SPEC_FILE} nor a bundled spec. "
                 + likely_meant(name_or_folder, bundled_names())
@@ -102,8 +104,10 @@ def _require_named_files(spec: Spec) -> None:
     named |= {("checks", index): check.named_files() for index, check in enumerate(definition.checks)}
     for place, paths in named.items():
         for path in paths:
+            if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+                raise FieldError(f"{path} is outside the spec's folder. Copy it in, and name the copy.", *place)
             if path not in spec.files:
-                beside = [other for other in spec.files if not other.startswith("samples/")]
+                beside = [other for other in spec.files if not other.startswith(("samples/", "starter/"))]
                 raise FieldError(f"The spec's folder has no file {path}. {likely_meant(path, beside)}", *place)
             if path.startswith("starter/"):
                 raise FieldError(f"Students get all of starter/, and {path} is the grader's. Move it out.", *place)

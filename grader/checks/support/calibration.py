@@ -49,7 +49,7 @@ def first_span(episodes: int) -> int:
     return episodes - max(1, round(LAST_SHARE * episodes))
 
 
-def reference_runs(rule: RuleName, task: Task, count: int) -> Iterator["Learning"]:
+def reference_runs(rule: RuleName, task: Task, count: int, step_budget: int = 100_000_000) -> Iterator["Learning"]:
     """The same count always gives the same runs."""
     # Importing the compiled learner takes most of a second, and stored calibrations make it rarely needed.
     from reference.learners import Settings, learn
@@ -58,7 +58,7 @@ def reference_runs(rule: RuleName, task: Task, count: int) -> Iterator["Learning
     settings = Settings(rule, task.episodes, rates.alpha, rates.gamma, rates.epsilon, rates.temperature, rates.n)
     for seed, (non_greedy, random_ties, at_cap) in zip(range(count), cycle(product((False, True), repeat=3))):
         form = replace(settings, explore_non_greedy=non_greedy, random_ties=random_ties, bootstrap_at_cap=at_cap)
-        yield learn(task.instance.world, form, task.initial_q, seed)
+        yield learn(task.instance.world, replace(form, step_budget=step_budget), task.initial_q, seed)
 
 
 def calibration(truth: Truth, rule: RuleName, task: Task) -> Calibration:

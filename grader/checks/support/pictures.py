@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grader.checks.support.listings import state_listing
 from grader.report.pictures import Arrow, Curve, GridPicture, Picture
 from reference.mdp import Flags, Floats, World
 from reference.solvers import follow
@@ -22,10 +23,10 @@ def grid_picture(
     heat: Floats | None = None,
     heat_label: str = "",
 ) -> tuple[Picture, ...]:
-    """Nothing, for a world that is not a grid."""
+    """A table, for a world that is not a grid."""
     layout = world.layout
     if layout is None:
-        return ()
+        return (state_listing(world.mdp, title, path, actions, wrong, heat, heat_label),)
     live = [(state, cell) for state, cell in enumerate(layout.cells) if cell and not world.mdp.terminal[state]]
     shades: list[list[float | None]] = []
     if heat is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, islice, product
 from statistics import median
 
 from grader.fingerprint import fingerprint
@@ -124,6 +124,15 @@ def _tuning_in(row: Row, strategy: Strategy) -> Tuning | str:
         return Tuning(number("alpha", 0, 1), number("gamma", 0, 1), *exploration)
     except TableError as error:
         return str(error)
+
+
+def usual_tunings(configuration: Configuration) -> Iterator[Tuning]:
+    """The handout's settings, and then a coarse search."""
+    run, is_softmax = configuration.run, configuration.strategy == "softmax"
+    explorations = (run.temperature, 0.1, 1, 10) if is_softmax else (run.epsilon, 0.1, 0.3)
+    grid = product((run.alpha, 0.05, 0.2, 0.5), (run.gamma, 0.99), explorations)
+    for alpha, gamma, amount in dict.fromkeys(grid):
+        yield Tuning(alpha, gamma, 0, amount) if is_softmax else Tuning(alpha, gamma, amount, None)
 
 
 def reaches(

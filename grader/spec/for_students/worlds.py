@@ -84,6 +84,12 @@ class World(gymnasium.Env[Any, Any]):
 
     def draw(self, axes: Any, title: str, heat: Any = None, q: Any = None, path: Any = ()) -> None:
         """The grid, with any of a value for each state, the best actions of `q`, and a path."""
+        axes.set_title(title)
+        if not self.rows:  # this world is not a grid
+            values = heat if heat is not None else np.max(q, axis=1) if q is not None else self.visits
+            axes.plot(np.where(self.terminal, np.nan, values), ".")
+            axes.set_xlabel("state")
+            return
         shades = np.full((len(self.rows), len(self.rows[0])), np.nan)
         for state, (row, column) in enumerate(self.cells):
             if row < 0 or self.terminal[state]:
@@ -101,4 +107,3 @@ class World(gymnasium.Env[Any, Any]):
                 axes.text(column - 0.45, row - 0.45, symbol.strip("."), va="top")
         cells = [self.cells[state] for state in path if self.cells[state][0] >= 0]
         axes.plot([column for _, column in cells], [row for row, _ in cells], color="tab:red")
-        axes.set_title(title)
