@@ -6,13 +6,15 @@ from grader.cli import LazyGroup
 
 COMMANDS = {
     "list": ("spec_local", "list_specs", "List the bundled specs."),
+    "new": ("spec_new", "new", "Write a working spec to start from."),
     "solve": ("spec_local", "solve", "Print and draw a spec's ground truth."),
     "starter": ("spec_local", "starter", "Write the handout and the files that students start from."),
     "verify": ("spec_verify", "verify", "Grade a spec's samples and report wrong verdicts."),
+    "schema": ("spec_new", "schema", "Print the JSON Schema of spec.yaml."),
     "upload": ("spec_upload", "upload", "Make a spec an assignment of a course."),
 }
 
 
 @click.group(cls=LazyGroup, lazy=COMMANDS)
 def spec() -> None:
-    """List, solve, verify and upload specs. SPEC is a bundled name or a folder."""
+    """Write, solve, verify and upload specs. SPEC is a bundled name or a folder."""
