@@ -73,8 +73,8 @@ def _sandbox(lab: Lab) -> Iterator[Finding]:
         else:
             message = f"This does not hold: {guarantee.claim}"
             yield Finding(name=guarantee.name, status="fault", message=message, remedy=guarantee.remedy)
-    if cgroup := lab.sandbox.cgroup:
-        yield Finding(name="cgroups", status="ok", message=f"Version {cgroup.version} counts memory and CPU time.")
+    if cgroups := lab.sandbox.cgroups:
+        yield Finding(name="cgroups", status="ok", message=f"Version {cgroups.version} counts memory and CPU time.")
     else:
         yield Finding(name="cgroups", status="absent", message="This user cannot make cgroups.", remedy=_CGROUP_REMEDY)
 

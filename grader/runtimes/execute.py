@@ -18,7 +18,7 @@ _ACKNOWLEDGEMENT = bytes(channel.REPLY.size)
 def execute(
     sandbox: Sandbox, program: Program, limits: Limits, environment: ServedEnvironment | None = None
 ) -> Evidence:
-    with sandbox.run(program, limits) as process:
+    with sandbox.run(program, limits, share_core=environment is not None) as process:
         conversation = _Conversation(process, environment)
         conversation.hold()
     return conversation.evidence(process.exit)
@@ -37,7 +37,8 @@ class _Conversation:
         try:
             with contextlib.suppress(EOFError, BrokenPipeError):
                 self._serve()
-            self._process.wait()
+            if self._finished is None:
+                self._process.wait()
         except channel.GarbledError:
             self._broken = Ending.GARBLED, ""
         except MisuseError as misuse:
@@ -98,5 +99,5 @@ class _Conversation:
             return Ending(exit.limit.value), ""
         if self._broken:
             return self._broken
-        cause = signal.strsignal(-exit.code) if exit.code < 0 else f"exit status {exit.code}"
+        cause = signal.strsignal(-exit.code) if exit.code and exit.code < 0 else f"exit status {exit.code}"
         return Ending.EXITED, str(cause)

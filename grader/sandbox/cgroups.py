@@ -1,48 +1,65 @@
-"""A control group, where the host offers one: the kernel then counts memory and CPU time exactly."""
+"""Control groups, where the host offers them: the kernel then counts memory and CPU time exactly."""
 
 import contextlib
 import itertools
 import os
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Self
 
 _MOUNT = Path("/sys/fs/cgroup")
 _OUR_LEAF = "bellmark-host"
 _SLOT_PREFIX = "bellmark-slot-"
-_slot_numbers = itertools.count()
+_numbers = itertools.count()
 
 
 class Cgroup(ABC):
-    """One for each grading slot, used by one run after another. Its counters only ever grow."""
+    """Used by one run after another. Its counters only ever grow."""
 
     version: int
+    _entrance: str
 
-    def __init__(self, parents: list[Path], entrance: str) -> None:
-        name = f"{_SLOT_PREFIX}{os.getpid()}-{next(_slot_numbers)}"
+    def __init__(self, parents: list[Path]) -> None:
+        name = f"{_SLOT_PREFIX}{os.getpid()}-{next(_numbers)}"
         self._folders = [parent / name for parent in parents]
+        self._limit = 0
+        self._opened: dict[str, int] = {}
         self.entrances: list[int] = []  # a process joins by writing "0" to each
         try:
             for folder in self._folders:
-                _remove_abandoned(folder.parent)
                 folder.mkdir(exist_ok=True)
-                self.entrances.append(os.open(folder / entrance, os.O_WRONLY))
-            self.oom_kills()
-        except OSError:
+                self.entrances.append(os.open(folder / self._entrance, os.O_WRONLY))
+            self.memory_events()
+        except (OSError, KeyError):
             self.close()
             raise
 
+    def limit_memory(self, limit: int) -> None:
+        if limit != self._limit:
+            self._write_limit(limit)
+            self._limit = limit
+
     @abstractmethod
-    def limit_memory(self, limit: int) -> None: ...
+    def _write_limit(self, limit: int) -> None: ...
 
     @abstractmethod
     def cpu_seconds(self) -> float: ...
 
     @abstractmethod
-    def oom_kills(self) -> int: ...
+    def memory_events(self) -> tuple[int, int]:
+        """How many processes were killed for want of memory, and how often the group met its own limit."""
+
+    def _read(self, name: str, folder: int = 0) -> bytes:
+        if name not in self._opened:
+            self._opened[name] = os.open(self._folders[folder] / name, os.O_RDONLY)
+        return os.pread(self._opened[name], 4096, 0)
+
+    def _counter(self, name: str, key: bytes) -> int:
+        return int(dict(line.split() for line in self._read(name).splitlines())[key])
 
     def close(self) -> None:
-        while self.entrances:
-            os.close(self.entrances.pop())
+        for descriptor in (*self.entrances, *self._opened.values()):
+            os.close(descriptor)
         for folder in self._folders:
             with contextlib.suppress(OSError):
                 folder.rmdir()
@@ -50,50 +67,72 @@ class Cgroup(ABC):
 
 class _Version1(Cgroup):
     version = 1
+    _entrance = "tasks"  # moving one thread does not wait for the lock that `cgroup.procs` takes
 
-    def __init__(self, memory: Path, cpu: Path) -> None:
-        # Moving one thread through `tasks` does not wait for the lock that `cgroup.procs` takes.
-        super().__init__([memory, cpu], "tasks")
-
-    def limit_memory(self, limit: int) -> None:
+    def _write_limit(self, limit: int) -> None:
         (self._folders[0] / "memory.limit_in_bytes").write_text(str(limit))
         (self._folders[0] / "memory.swappiness").write_text("0")
 
     def cpu_seconds(self) -> float:
-        return int((self._folders[1] / "cpuacct.usage").read_text()) / 1e9
+        return int(self._read("cpuacct.usage", folder=1)) / 1e9
 
-    def oom_kills(self) -> int:
-        return _counter(self._folders[0] / "memory.oom_control", "oom_kill")
+    def memory_events(self) -> tuple[int, int]:
+        return self._counter("memory.oom_control", b"oom_kill"), int(self._read("memory.failcnt"))
 
 
 class _Version2(Cgroup):
     version = 2
+    _entrance = "cgroup.procs"
 
-    def __init__(self, own: Path) -> None:
-        super().__init__([own.parent if own.name == _OUR_LEAF else _take_over(own)], "cgroup.procs")
-
-    def limit_memory(self, limit: int) -> None:
+    def _write_limit(self, limit: int) -> None:
         (self._folders[0] / "memory.max").write_text(str(limit))
         swap = self._folders[0] / "memory.swap.max"
         if swap.exists():
             swap.write_text("0")
 
     def cpu_seconds(self) -> float:
-        return _counter(self._folders[0] / "cpu.stat", "usage_usec") / 1e6
+        return self._counter("cpu.stat", b"usage_usec") / 1e6
 
-    def oom_kills(self) -> int:
-        return _counter(self._folders[0] / "memory.events", "oom_kill")
+    def memory_events(self) -> tuple[int, int]:
+        return self._counter("memory.events", b"oom_kill"), self._counter("memory.events", b"max")
 
 
-def open_cgroup() -> Cgroup | None:
-    """None where this process may not make control groups."""
-    with contextlib.suppress(OSError, KeyError):
-        own = {}
-        for line in Path("/proc/self/cgroup").read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            own |= {name: _MOUNT / name / path.lstrip("/") for name in controllers.split(",")}
-        return _Version1(own["memory"], own["cpuacct"]) if "memory" in own else _Version2(own[""])
-    return None
+class Cgroups:
+    """A slot's groups: one for the run under way, and one for each that has been made ahead."""
+
+    def __init__(self, kind: type[Cgroup], parents: list[Path]) -> None:
+        self._kind, self._parents = kind, parents
+        self.version = kind.version
+        for parent in parents:
+            _remove_abandoned(parent)
+        self._all = [kind(parents)]
+        self._free = self._all.copy()
+
+    @classmethod
+    def open(cls) -> Self | None:
+        """None where this process may not make control groups."""
+        with contextlib.suppress(OSError, KeyError):
+            own: dict[str, Path] = {}
+            for line in Path("/proc/self/cgroup").read_text().splitlines():
+                _, controllers, path = line.split(":", 2)
+                own |= {name: _MOUNT / name / path.lstrip("/") for name in controllers.split(",")}
+            if "memory" in own:
+                return cls(_Version1, [own["memory"], own["cpuacct"]])
+            return cls(_Version2, [own[""].parent if own[""].name == _OUR_LEAF else _take_over(own[""])])
+        return None
+
+    def take(self) -> Cgroup:
+        if self._free:
+            return self._free.pop()
+        self._all.append(self._kind(self._parents))
+        return self._all[-1]
+
+    def give_back(self, cgroup: Cgroup) -> None:
+        self._free.append(cgroup)
+
+    def close(self) -> None:
+        while self._all:
+            self._all.pop().close()
 
 
 def _take_over(own: Path) -> Path:
@@ -121,7 +160,3 @@ def _remove_abandoned(parent: Path) -> None:
         if not Path("/proc", owner).exists():
             with contextlib.suppress(OSError):
                 folder.rmdir()
-
-
-def _counter(path: Path, name: str) -> int:
-    return int(dict(line.split() for line in path.read_text().splitlines())[name])

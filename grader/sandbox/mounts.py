@@ -40,42 +40,48 @@ def python_path() -> tuple[str, ...]:
 
 
 @cache
-def _read_only_mounts() -> tuple[str, ...]:
-    arguments: list[str] = []
+def _bound() -> tuple[Path, ...]:
     bound: list[Path] = []
     # The whole `lib` folder, because conda and pyenv keep the extension modules' libraries there.
     for path in map(Path, (*_SYSTEM, f"{sys.base_prefix}/lib", *python_path())):
-        if path.is_symlink() and path.parent == Path("/"):
-            arguments += ["--symlink", str(path.readlink()), str(path)]
-        elif path.exists() and not any(path.is_relative_to(folder) for folder in bound):
-            # Left to itself, bubblewrap makes a mount point's parents private to whoever started it.
-            arguments += ["--perms", "0755", "--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+        if path.exists() and not any(path.is_relative_to(folder) for folder in bound):
             bound.append(path)
-    for path in own_code():
-        for folder in bound:
-            if path.is_relative_to(folder.resolve()):
-                inside = str(folder / path.relative_to(folder.resolve()))
-                arguments += ["--tmpfs", inside, "--remount-ro", inside]
-    return tuple(arguments)
+    return tuple(bound)
+
+
+def covered_mounts() -> list[str]:
+    """Those that a run's own folders would hide, and that it mounts again: an installation under /tmp, say."""
+    return [str(path) for path in _bound() if path.is_relative_to("/tmp") or path.is_relative_to(WORK_FOLDER)]
 
 
 def own_code() -> list[Path]:
     """Bellmark's folders, in this installation and in any other that the interpreter can reach."""
     base_packages = sysconfig.get_path("purelib", vars={"base": sys.base_prefix})
-    roots = {Path(root).resolve() for root in (Path(__file__).parents[2], base_packages, *python_path())}
+    roots = {Path(root).resolve() for root in (str(Path(__file__).parents[2]), base_packages, *python_path())}
     installations = [root for root in roots if (root / "grader" / "sandbox").is_dir()]
     return sorted(root / name for root in installations for name in _OWN_FOLDERS if (root / name).is_dir())
 
 
-def mount_arguments(guest_folder: str, work_bytes: int, tmp_bytes: int) -> list[str]:
-    """bubblewrap's arguments for one run's file system."""
-    # These come first, so that an interpreter that is installed below one of them stays visible.
-    arguments = ["--perms", "1777", "--size", str(work_bytes), "--tmpfs", WORK_FOLDER]
-    arguments += ["--perms", "1777", "--size", str(tmp_bytes), "--tmpfs", "/tmp"]
-    arguments += [*_read_only_mounts(), "--ro-bind", guest_folder, GUEST_FOLDER, "--dir", "/dev"]
+def mount_arguments(guest_folder: str) -> list[str]:
+    """bubblewrap's arguments for the file system that all runs start from. None of it can be written."""
+    arguments = ["--dir", WORK_FOLDER, "--dir", "/tmp"]
+    for path in _bound():
+        if path.is_symlink() and path.parent == Path("/"):
+            arguments += ["--symlink", str(path.readlink()), str(path)]
+        else:
+            # Left to itself, bubblewrap makes a mount point's parents private to whoever started it.
+            arguments += ["--perms", "0755", "--dir", str(path.parent), "--ro-bind", str(path), str(path)]
+    hidden = {
+        str(folder / path.relative_to(folder.resolve()))
+        for path in own_code()
+        for folder in _bound()
+        if path.is_relative_to(folder.resolve()) and not (folder.is_symlink() and folder.parent == Path("/"))
+    }
+    for inside in sorted(hidden):
+        arguments += ["--tmpfs", inside, "--remount-ro", inside]
+    arguments += ["--ro-bind", guest_folder, GUEST_FOLDER, "--dir", "/dev"]
     for device in _DEVICES:
         arguments += ["--dev-bind", device, device]
     for link, target in _LINKS.items():
         arguments += ["--symlink", target, link]
-    # A writable /proc would let a program take over process 1, which no limit covers.
     return [*arguments, "--proc", "/proc", "--remount-ro", "/proc", "--remount-ro", "/"]

@@ -1,4 +1,4 @@
-"""One run's namespaces, built by bubblewrap and held open by an idle process 1."""
+"""The namespaces that bubblewrap builds for an interpreter. Each of its runs starts from a copy of them."""
 
 import contextlib
 import json
@@ -14,10 +14,11 @@ from grader.errors import GraderError
 from grader.sandbox.mounts import mount_arguments
 from grader.sandbox.seccomp import seccomp_filter
 
-# Far above the ids of people and of containers. Adding a process id gives each run a user of its own.
+# Far above the ids of people and of containers. Adding a process id gives each interpreter a user of its own.
 _FIRST_SANDBOX_UID = 1_900_000_000
 
-_REMEDY = """\
+REMEDY = """\
+Where user namespaces are off: sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1
 On Ubuntu 24.04 and later, allow bubblewrap to make user namespaces with an AppArmor profile.
 In a container, run as an ordinary user, with unmasked system paths and relaxed seccomp and AppArmor.
 docs/sandbox.md gives the steps."""
@@ -33,7 +34,7 @@ def is_host_root() -> bool:
 def _bubblewrap() -> str:
     path = shutil.which("bwrap")
     if path is None:
-        raise GraderError("bubblewrap is missing. Install it: sudo apt-get install bubblewrap")
+        raise GraderError("bubblewrap is missing.\nInstall it: sudo apt-get install bubblewrap")
     return path
 
 
@@ -46,14 +47,14 @@ def memory_file(content: bytes) -> BinaryIO:
 
 
 class Namespaces:
-    """Process 1 is `cat`. Nothing inside can signal it, and its end is the end of all that is inside."""
+    """Process 1 is `cat`. It ends when the host does, however that happens, and takes all that is inside along."""
 
-    def __init__(self, guest_folder: str, work_bytes: int, tmp_bytes: int) -> None:
+    def __init__(self, guest_folder: str) -> None:
         # Root builds the mounts with its own rights, and the program then becomes another user.
         identity = [] if is_host_root() else ["--unshare-user", "--uid", "1000", "--gid", "1000"]
         status_read, status_write = os.pipe()
         with os.fdopen(status_read, "rb") as status:
-            with os.fdopen(status_write, "wb"), memory_file(seccomp_filter()) as rules:
+            with os.fdopen(status_write, "wb"), memory_file(seccomp_filter(has_cgroup=True)) as rules:
                 self._bubblewrap = subprocess.Popen(
                     [
                         _bubblewrap(),
@@ -62,7 +63,7 @@ class Namespaces:
                         *("--unshare-cgroup", "--hostname", "sandbox", "--cap-drop", "ALL"),
                         *("--as-pid-1", "--die-with-parent", "--new-session"),
                         *("--seccomp", str(rules.fileno()), "--info-fd", str(status_write)),
-                        *mount_arguments(guest_folder, work_bytes, tmp_bytes),
+                        *mount_arguments(guest_folder),
                         "/usr/bin/cat",
                     ],
                     stdin=subprocess.PIPE,
@@ -74,9 +75,9 @@ class Namespaces:
                     start_new_session=True,
                 )
             self._wait_until_built()
-            self.pid: int = json.load(status)["child-pid"]
-        self.pidfd = os.pidfd_open(self.pid)
-        self.uid = _FIRST_SANDBOX_UID + self.pid if is_host_root() else None
+            pid: int = json.load(status)["child-pid"]
+        self.pidfd = os.pidfd_open(pid)
+        self.uid = _FIRST_SANDBOX_UID + pid if is_host_root() else None
 
     def _wait_until_built(self) -> None:
         """`cat` can echo only once bubblewrap has finished the mounts."""
@@ -85,14 +86,11 @@ class Namespaces:
             self._bubblewrap.stdin.write(b"?")
         if not self._bubblewrap.stdout.read(1):
             complaint = self._bubblewrap.communicate()[1].decode(errors="replace").strip()
-            raise GraderError(f"bubblewrap cannot build a sandbox here ({complaint}).\n{_REMEDY}")
-
-    def kill(self) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self.pidfd, signal.SIGKILL)
+            raise GraderError(f"bubblewrap cannot build a sandbox here ({complaint}).\n{REMEDY}")
 
     def close(self) -> None:
-        """Returns when no process of the run is left."""
-        self.kill()
+        """Returns when no process is left inside."""
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self.pidfd, signal.SIGKILL)
         with self._bubblewrap:
             os.close(self.pidfd)

@@ -60,6 +60,6 @@ class Program:
 @dataclass(frozen=True)
 class Exit:
     limit: Limit | None  # the limit that stopped the program, if one did
-    code: int  # the exit status, or minus the number of the signal
+    code: int | None  # the exit status, or minus the number of the signal; None if we ended it
     cpu_seconds: float
     output: str  # the start and the end of what it printed

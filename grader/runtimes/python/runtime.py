@@ -74,7 +74,7 @@ class PythonRuntime:
             "driver": call.driver,
             "options": dict(call.driver_options),
         }
-        preload = ["numpy.random", f".drivers.{call.driver}", *_heavy_libraries(submission)]
+        preload = [".rehearsal", f".drivers.{call.driver}", *_heavy_libraries(submission)]
         if call.spaces:
             preload.append(".environment")
         start = PythonCall("main", request, tuple(sorted(preload)))

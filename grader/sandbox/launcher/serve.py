@@ -1,111 +1,109 @@
-"""Preload, then fork once for each run.
+"""Preload, move into the namespaces that bubblewrap built, then fork once for each run and report how it ended."""
 
-The fork joins the namespaces and forks again, since only children enter a process namespace. It stays
-outside, unseen by the program, and writes two lines to the status pipe: "ready" or a fault, then the exit code.
-"""
-
+import contextlib
 import gc
 import importlib
 import os
 import pickle
-import resource
+import select
 import signal
 import site
 import socket
 import sys
-import traceback
 import types
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import confine
+from . import kernel
+from .become import Fork
 
+_SHARED = kernel.MOUNTS | kernel.PROCESSES | kernel.IPC | kernel.NETWORK | kernel.UTS | kernel.CGROUPS
+# No program can leave anything in the others: it cannot make a socket that has an address, nor set a name.
+_FOR_EACH_RUN = kernel.MOUNTS | kernel.PROCESSES | kernel.IPC
 _MOST_DESCRIPTORS = 16
 
 
-def serve(control_fd: int, guest_folder: str, preload: list[str]) -> None:
+def serve(control_fd: int, settings_fd: int, sandbox_pidfd: int) -> NoReturn:
+    with os.fdopen(settings_fd, "rb") as file:
+        settings: dict[str, Any] = pickle.load(file)  # written by the host; nothing pickled goes the other way
+    _preload(settings)
+    # A host that runs out of memory then kills programs, and not the database.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    kernel.join(sandbox_pidfd, _SHARED | (kernel.USERS if settings["uid"] is None else 0))
+    kernel.forbid_new_privileges()
+    # Only a child is in the process namespace, where it ends with the sandbox and so with the host.
+    if server := os.fork():
+        os.close(control_fd)
+        os.waitpid(server, 0)
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(sandbox_pidfd, signal.SIGKILL)
+        os._exit(0)
+    _Server(socket.socket(fileno=control_fd), sandbox_pidfd, Fork(settings)).run()
+
+
+def _preload(settings: dict[str, Any]) -> None:
     guest = sys.modules["guest"] = types.ModuleType("guest")
-    guest.__path__ = [guest_folder]
+    guest.__path__ = [settings["guest_source"]]
     site.setquit()
-    for name in preload:
+    for name in settings["preload"]:
         importlib.import_module(name, "guest")
-    gc.freeze()  # or each fork's first collection would copy every page
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    control = socket.socket(fileno=control_fd)
-    control.send(b"ready")
-    while True:
-        message, descriptors, _, _ = socket.recv_fds(control, 16, _MOST_DESCRIPTORS)
-        if not message:
-            os._exit(0)
-        if os.fork() == 0:
-            control.close()
-            _supervise(message == b"user", *descriptors)
-        for descriptor in descriptors:
-            os.close(descriptor)
-
-
-def _supervise(user_namespace: bool, status: int, pidfd: int, *descriptors: int) -> NoReturn:
-    try:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        confine.join(pidfd, user_namespace=user_namespace)
-        child = os.fork()
-        if child == 0:
-            _run(_confined(status, *descriptors))
-        for descriptor in descriptors:
-            os.close(descriptor)
-        os.write(status, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-    except BaseException as error:
-        os.write(status, f"{error!a}\n".encode())
-    finally:
-        os._exit(0)
-
-
-def _confined(
-    status: int, order_fd: int, from_host: int, to_host: int, output: int, *cgroups: int
-) -> Callable[[], object]:
-    """Become the program's process, and return what starts the program."""
-    for cgroup in cgroups:
-        os.write(cgroup, b"0")
-    os.setsid()
-    with os.fdopen(order_fd, "rb") as file:
-        order: dict[str, Any] = pickle.load(file)  # written by the host; nothing pickled goes the other way
-    confine.drop_rights(order["uid"])
-    os.umask(0o022)
-    os.chdir(order["work_folder"])
-    for folder in {*order["folders"], *(Path(path).parent for path in order["files"])}:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    for path, content in order.pop("files").items():
-        Path(path).write_bytes(content)
-
-    limits = order["limits"]
-    if order["argv"] is None:
-        # What was preloaded is not the program's to pay for.
-        limits[resource.RLIMIT_DATA] += int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-    nothing = os.open(os.devnull, os.O_RDONLY)
-    confine.set_limits(limits)
-    confine.install_filter(order["filter"])
-    os.write(status, b"ready\n")
-
-    # The pipes arrived after the status pipe, the pidfd and the order, so none is overwritten early.
-    for place, descriptor in enumerate((nothing, output, output, from_host, to_host)):
-        os.dup2(descriptor, place)
-    os.closerange(5, 1024)
-    if order["argv"] is not None:
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        return lambda: os.execve(order["argv"][0], order["argv"], order["environment"])
+    guest.__path__ = [settings["guest_folder"]]
     os.environ.clear()
-    os.environ.update(order["environment"])
+    os.environ.update(settings["environment"])
+    os.umask(0o022)
     sys.argv[:] = [""]
-    sys.modules["guest"].__path__ = [order["guest_folder"]]
-    return lambda: importlib.import_module(order["module"], "guest").main(order["request"])
+    # A run's process 1 shares our memory, and a handler is all that would let a program's signal reach it.
+    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGPIPE, signal.SIGXFSZ}:
+        signal.signal(number, signal.SIG_DFL)
 
 
-def _run(start: Callable[[], object]) -> NoReturn:
-    try:
-        start()
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(1)
+class _Server:
+    def __init__(self, control: socket.socket, sandbox_pidfd: int, fork: Fork) -> None:
+        self._control, self._sandbox_pidfd, self._fork = control, sandbox_pidfd, fork
+        self._waiting = select.poll()
+        self._children: dict[int, tuple[int, int, int] | None] = {}  # by pidfd: a program's run, or a process 1
+
+    def run(self) -> NoReturn:
+        gc.freeze()  # or each fork's first collection would copy every page
+        self._waiting.register(self._control, select.POLLIN)
+        self._control.send(b"ready")
+        while True:
+            for descriptor, _ in self._waiting.poll():
+                if descriptor in self._children:
+                    self._reap(descriptor)
+                else:
+                    self._start()
+
+    def _start(self) -> None:
+        sizes, descriptors, _, _ = socket.recv_fds(self._control, 64, _MOST_DESCRIPTORS)
+        if not sizes:
+            os._exit(0)
+        init = kernel.start_idle_process(_FOR_EACH_RUN)
+        init_pidfd = os.pidfd_open(init)
+        kernel.join(init_pidfd, kernel.PROCESSES)
+        program = kernel.fork()
+        if program == 0:
+            self._fork.become_program(init_pidfd, sizes, *descriptors)
+        kernel.join(self._sandbox_pidfd, kernel.PROCESSES)
+        status, *passed_on = descriptors
+        for descriptor in passed_on:
+            os.close(descriptor)
+        program_pidfd = os.pidfd_open(program)
+        self._children |= {init_pidfd: None, program_pidfd: (program, init, status)}
+        self._waiting.register(init_pidfd, select.POLLIN)
+        self._waiting.register(program_pidfd, select.POLLIN)
+
+    def _reap(self, pidfd: int) -> None:
+        """Process 1 outlives the program, because the kernel keeps it until the program has been waited for."""
+        self._waiting.unregister(pidfd)
+        if run := self._children.pop(pidfd):
+            program, init, status = run
+            code = os.waitstatus_to_exitcode(os.waitpid(program, 0)[1])
+            os.kill(init, signal.SIGKILL)
+            with contextlib.suppress(OSError):  # the host has what it needs, and has hung up
+                os.write(status, b"%d" % code)
+            os.close(status)
+        else:
+            os.waitid(os.P_PIDFD, pidfd, os.WEXITED)
+        os.close(pidfd)

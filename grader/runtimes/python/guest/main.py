@@ -36,7 +36,8 @@ def main(request: dict[str, Any]) -> None:
         return  # a fork of the student's, which must not answer a second time
     if isinstance(outcome, BaseException):
         wire.send("finished", **describe_failure(outcome, loader.root))
-        return
-    wire.send_result(outcome)
-    if request["record_drawings"] and drawn:
-        wire.send("drew", drawings=figures.render(drawn))
+    else:
+        wire.send_result(outcome)
+        if request["record_drawings"] and drawn:
+            wire.send("drew", drawings=figures.render(drawn))
+    os.close(wire.TO_HOST)  # so that the host need not wait for this process to be cleared away
