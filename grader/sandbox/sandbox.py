@@ -101,7 +101,8 @@ class Sandbox(AbstractContextManager["Sandbox"]):
 
     def _start(self, program: Program, limits: Limits) -> tuple[Cell, Meter]:
         start = program.start
-        kind = program.guest_folder, () if isinstance(start, Command) else (*start.preload, f".{start.module}")
+        modules = () if isinstance(start, Command) else (*start.preload, f".{start.module}")
+        kind = program.guest_folder, tuple(sorted({*modules}))
         folders = _folders(program)
         file_bytes = mmap.PAGESIZE * len(folders) + sum(len(file) + mmap.PAGESIZE for file in program.files.values())
         sizes = limits.disk_bytes + math.ceil(file_bytes / _FILES_ROUNDED_TO) * _FILES_ROUNDED_TO, limits.disk_bytes

@@ -18,6 +18,7 @@ from grader.sandbox.program import Program, PythonCall
 
 GUEST = Path(__file__).parent / "guest"
 
+_ALWAYS_PRELOADED = ("numpy.random", ".main", ".baseline", ".drivers.plain", ".drivers.several")
 _USUAL_STEM = "solution"
 _LIBRARIES = ("numpy", "scipy", "gymnasium", "matplotlib", "pypdf", "torch")
 _DEFINITION = re.compile(r"^(?:def|class) .*\n(?:(?:[ \t#)].*)?\n)*", re.MULTILINE)
@@ -74,14 +75,14 @@ class PythonRuntime:
             "driver": call.driver,
             "options": dict(call.driver_options),
         }
-        preload = [".rehearsal", f".drivers.{call.driver}", *_heavy_libraries(submission)]
-        if call.spaces:
-            preload.append(".environment")
-        start = PythonCall("main", request, tuple(sorted(preload)))
+        preload = {*_ALWAYS_PRELOADED, *_heavy_libraries(submission)}
+        if ".torch_support" not in preload:  # which has all of these, so that one such interpreter is enough
+            preload |= {f".drivers.{call.driver}", *[".environment"] * bool(call.spaces)}
+        start = PythonCall("main", request, tuple(preload))
         return Program(start, str(GUEST), submission.files, submission.empty_folders)
 
     def baseline(self) -> Program:
-        return tool("baseline", {})
+        return Program(PythonCall("baseline", {}, _ALWAYS_PRELOADED), str(GUEST))
 
 
 def tool(module: str, request: Mapping[str, Any]) -> Program:
