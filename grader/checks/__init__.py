@@ -9,13 +9,16 @@ from grader.checks.custom import CustomCheck
 from grader.checks.exploration import ExplorationCheck
 from grader.checks.files import FilesCheck
 from grader.checks.hyperparameters import HyperparametersCheck
+from grader.checks.network import NetworkCheck
 from grader.checks.optimality import OptimalityCheck
 from grader.checks.output import OutputCheck
 from grader.checks.path import PathCheck
 from grader.checks.pdf import PdfCheck
+from grader.checks.replay import ReplayCheck
 from grader.checks.rubric import RubricCheck
 from grader.checks.runtime import RuntimeCheck
 from grader.checks.table import TableCheck
+from grader.checks.td_loss import TdLossCheck
 from grader.checks.update_rule import UpdateRuleCheck
 from grader.checks.values import ValuesCheck
 
@@ -30,6 +33,9 @@ AnyCheck = Annotated[
     | UpdateRuleCheck
     | ExplorationCheck
     | HyperparametersCheck
+    | NetworkCheck
+    | TdLossCheck
+    | ReplayCheck
     | TableCheck
     | RuntimeCheck
     | CustomCheck

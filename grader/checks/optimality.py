@@ -7,6 +7,8 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from grader.checks.support.base import RunCheck
+from grader.checks.support.dqn_outcome import dqn_verdict
+from grader.checks.support.dqn_pictures import dqn_exhibit
 from grader.checks.support.feasibility import require_trainable
 from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.outcomes import outcome_on, renumbered_training
@@ -24,6 +26,7 @@ from grader.checks.support.walks import best_path, matrices_of, path_exhibit, pa
 from grader.declaration import Declaration, Probability
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case
+from grader.runs.dqn import DqnRun
 from grader.runs.learner import LearnerRun
 from grader.runs.path import PathRun
 from grader.runs.truth import Truth
@@ -37,7 +40,7 @@ class Partial(Declaration):
 
 
 class OptimalityCheck(RunCheck):
-    run_kinds: ClassVar = (PathRun, LearnerRun)
+    run_kinds: ClassVar = (PathRun, LearnerRun, DqnRun)
     statistical: ClassVar = True
 
     kind: Literal["optimality"]
@@ -45,7 +48,9 @@ class OptimalityCheck(RunCheck):
     partial: tuple[Partial, ...] = (Partial(share=0.9, credit=0.5),)
 
     def judge(self, case: Case) -> Verdict:
-        on = self._of_path if isinstance(case.truth.runs[self.run], PathRun) else self._of_learner
+        if isinstance(run := case.truth.runs[self.run], DqnRun):
+            return dqn_verdict(case, self.run, run, self._credit)
+        on = self._of_path if isinstance(run, PathRun) else self._of_learner
         return over_instances(case, self.run, lambda instance: on(case, instance), always_practise=True)
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
@@ -54,10 +59,12 @@ class OptimalityCheck(RunCheck):
             require_trainable(truth, self.run, run)
         for hidden in (False, True):
             for instance in truth.instances(self.run, hidden=hidden):
-                if isinstance(run, LearnerRun):
+                if isinstance(run, LearnerRun | DqnRun):
                     yield optimum_exhibit(instance, run.gamma)
                 else:
                     yield path_exhibit(matrices_of(truth, self.run), instance)
+        if isinstance(run, DqnRun):
+            yield dqn_exhibit(truth, run)
 
     def _credit(self, share: float) -> float:
         return max((step.credit for step in self.partial if share >= step.share), default=0.0)

@@ -5,8 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from grader.runs.custom import CustomRun
+from grader.runs.dqn import DqnRun
 from grader.runs.learner import LearnerRun
+from grader.runs.loss import LossRun
+from grader.runs.network import NetworkRun
 from grader.runs.path import PathRun
 from grader.runs.planner import PlannerRun
 
-AnyRun = Annotated[PathRun | LearnerRun | PlannerRun | CustomRun, Field(discriminator="kind")]
+AnyRun = Annotated[
+    PathRun | LearnerRun | PlannerRun | NetworkRun | LossRun | DqnRun | CustomRun, Field(discriminator="kind")
+]

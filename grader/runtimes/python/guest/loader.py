@@ -34,7 +34,8 @@ class Loader:
         self._entry_statements: list[Statement] = []
         self._taken: dict[Path, set[str]] = {}
 
-    def load(self, entry: str, cells: Sequence[str], name: str) -> Callable[..., Any]:
+    def load(self, entry: str, cells: Sequence[str], name: str, also: Sequence[str] = ()) -> Callable[..., Any]:
+        """The names in `also` are set too, if the entry file has them."""
         path = Path(self.root, entry)
         os.chdir(path.parent)
         sys.path[:0] = [str(folder) for folder in path.parents if folder.is_relative_to(self.root)]
@@ -55,7 +56,7 @@ class Loader:
             vars(module)["display"] = print
         else:
             self._entry_statements = list(statements_of(parse(cells[0], str(path)), str(path)))
-        self._execute(needed_for([name], self._entry_statements), module)
+        self._execute(needed_for([name, *also], self._entry_statements), module)
         function = vars(module).get(name)
         if not callable(function):
             raise self._failures.get(name) or ContractError(f"{name}() is not defined at the top level of {entry}.")

@@ -28,7 +28,8 @@ def main(request: dict[str, Any]) -> None:
     own_pid = os.getpid()
     wire.send("started")
     try:
-        function = loader.load(request["entry"], request["cells"], request["function"])
+        also = request["options"].get("also_load", ())
+        function = loader.load(request["entry"], request["cells"], request["function"], also)
         outcome = driver.call(function, request["function"], arguments, request["options"])
     except BaseException as error:
         outcome = loader.root_cause(error)

@@ -1,0 +1,59 @@
+"""What a trained network's policy earns. DQN is erratic, so falling short is never by itself a fault."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from grader.checks.support.dqn_pictures import with_pictures
+from grader.checks.support.dqn_training import Training, certain_fault, faulty_parts, training_on
+from grader.checks.support.torch_runs import require_torch_code
+from grader.checks.support.verdict import Verdict, failed, over_instances, passed, review
+from grader.runs.case import Case
+from grader.runs.dqn import DqnRun
+from grader.worlds.base import Instance
+
+Credit = Callable[[float], float]  # for a policy that gets this share of the way
+
+_TUNING = "Explore more, start from larger weights, and let the learning rate fall."
+
+
+def dqn_verdict(case: Case, run_name: str, run: DqnRun, credit: Credit) -> Verdict:
+    require_torch_code(case, run_name)
+    return over_instances(case, run_name, lambda instance: _on(case, run_name, run, instance, credit))
+
+
+def _on(case: Case, run_name: str, run: DqnRun, instance: Instance, credit: Credit) -> Verdict:
+    trainings: list[Training] = []
+    for attempt in range(run.attempts if instance in case.counted(run_name) else 1):
+        training = training_on(case, run_name, run, instance, attempt)
+        if fault := certain_fault(case, training):
+            return with_pictures(fault, case.truth, training)
+        trainings.append(training)
+        if training.is_good:
+            break
+    best = max(trainings, key=lambda training: training.share)
+    verdict = _of_good(best) if best.is_good else _of_short(case, trainings, credit(best.share))
+    return with_pictures(verdict, case.truth, best)
+
+
+def _of_good(training: Training) -> Verdict:
+    name = f"{training.run.function}()"
+    if not training.notes.updates:
+        return review(f"The policy of {name} is good, but no gradient was seen to train it. A TA will look at it.")
+    how = "optimal" if training.share == 1 else f"at least {training.run.good_enough:.0%} of the way to the optimum"
+    return passed(f"The greedy policy of {name} is {how}.")
+
+
+def _of_short(case: Case, trainings: list[Training], earned: float) -> Verdict:
+    name = f"{trainings[0].run.function}()"
+    message = f"The greedy policy of {name} falls short."
+    if parts := faulty_parts(case):
+        hint = f"Fix {' and '.join(f'{part}()' for part in parts)} first: a correct DQN loses nothing here."
+        return replace(failed(message, hint), credit=earned)
+    if any(training.notes.updates and training.has_learned_something for training in trainings):
+        reason = "It has learned, and correct DQN often ends like this, so the points stand unless a TA finds a fault."
+        return review(f"{message} {reason}", _TUNING, credit=1)
+    if not any(training.notes.seen_before_training or training.share > 0.5 for training in trainings):
+        hint = "Return the network that the optimizer has trained, and not a new one."
+        if all(abs(training.q).max() < abs(training.trace.rewards).mean() for training in trainings):
+            return failed(f"{name} returns a network that shows no sign of its training.", hint)
+    return review(f"{message} Its values do not fit the rewards either. A TA will look at it.", _TUNING, credit=earned)
