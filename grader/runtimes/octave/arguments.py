@@ -24,7 +24,8 @@ def expand_argument_blocks(tokens: list[Token], function: Function, out: list[st
         if options:
             name = options[0]
             out[opening.start] = f"{name} = struct();"
-            out[closing.start] = f"{name} = bm_options({name}, varargin);"
+            classes = (f"'{tokens[d.start + 2].text}', '{c}'" for d in declarations if (c := _option_class(tokens, d)))
+            out[closing.start] = f"{name} = bm_options({name}, varargin, struct({', '.join(classes)}));"
             for index in function.parameters:
                 if tokens[index].text == name:
                     out[index] = "varargin"
@@ -39,14 +40,24 @@ def _expand(tokens: list[Token], declaration: range, out: list[str]) -> str | No
         _erase(out, range(start + 3 * (equals < stop), equals))
         out[stop - 1] += ";"
         return name
-    classes = [t.text for t in tokens[start + 1 : equals] if t.kind is Kind.NAME and t.inside < 0]
     _erase(out, range(start, equals))
     if equals < stop:
         out[start] = f"if ~exist('{name}', 'var'), {name}"
         out[stop - 1] += "; end;"
-    if classes and classes[0] in _CONVERSIONS:
-        out[stop - 1] += f" {name} = {classes[0]}({name});"
+    if conversion := _conversion(tokens, declaration):
+        out[stop - 1] += f" {name} = {conversion}({name});"
     return None
+
+
+def _conversion(tokens: list[Token], declaration: range) -> str | None:
+    """The declared class, if a value is converted to it."""
+    outer = (tokens[i] for i in declaration[1:] if tokens[i].inside < 0)
+    first = next((token.text for token in outer if token.kind is Kind.NAME or token.text == "="), None)
+    return first if first in _CONVERSIONS else None
+
+
+def _option_class(tokens: list[Token], declaration: range) -> str | None:
+    return _conversion(tokens, declaration) if tokens[declaration.start + 1].text == "." else None
 
 
 def _erase(out: list[str], indices: range) -> None:

@@ -1,31 +1,18 @@
 """Finds the M-file, and the function in it, that a run calls."""
 
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from grader.intake.submission import Submission
 from grader.runtimes.base import EntryError, Script, Target
 from grader.runtimes.entry import choose_entry
 from grader.runtimes.octave.outline import Function, Outline
-
-MAX_SOURCE_BYTES = 2_000_000
+from grader.runtimes.octave.sources import read_sources, stem
 
 _outline = lru_cache(maxsize=32)(Outline)
 
 
-def stem(path: str) -> str:
-    return PurePosixPath(path).stem
-
-
 def read_outlines(submission: Submission) -> dict[str, Outline]:
-    paths = sorted(path for path in submission.files if path.lower().endswith(".m"))
-    size = sum(len(submission.files[path]) for path in paths)
-    if size > MAX_SOURCE_BYTES:
-        raise EntryError(
-            f"The M-files hold {size:,} bytes, and the limit is {MAX_SOURCE_BYTES:,}.",
-            "Leave out toolboxes, and keep data in .mat files.",
-        )
-    return {path: _outline(submission.text(path)) for path in paths}
+    return {path: _outline(source) for path, source in read_sources(submission).items()}
 
 
 def find_function(path: str, outline: Outline, name: str) -> Function | None:
@@ -53,8 +40,9 @@ def locate(submission: Submission, target: Target) -> str:
     else:
         message = f"No M-file defines the function {name}."
         hint = f"Define {name}({', '.join(target.parameters)}) in {name}.m."
-    if any(path.lower().endswith(".mlx") for path in submission.files):
-        hint += " A live script (.mlx) cannot be run: save it as a .m file."
+    read = set(map(stem, outlines))
+    if unread := [path for path in submission.files if path.lower().endswith(".mlx") and stem(path) not in read]:
+        hint += f" No code could be read from {unread[0]}: save it as a .m file."
     raise EntryError(message, hint)
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from grader.runtimes.octave import names
 from grader.runtimes.octave.arguments import expand_argument_blocks
+from grader.runtimes.octave.lean import make_lean_randi
 from grader.runtimes.octave.outline import Outline
-from grader.runtimes.octave.tokens import Kind, quote, split_arguments, unquote
+from grader.runtimes.octave.tokens import Kind, Token, quote, split_arguments, unquote
 
 _COMMAND_WORD = re.compile(r"""(?:'(?:[^']|'')*+'|"[^"]*+"|\S)++""")
 _QUOTED_PART = re.compile(r"""'(?:[^']|'')*+'|"[^"]*+\"""")
@@ -23,7 +24,9 @@ class Context:
     functions: frozenset[str]  # the names of the student's files
     script_variables: frozenset[str]  # scripts share one workspace
     uses_strings: bool
-    lean: frozenset[str]
+    maps: frozenset[str]  # variables that are set to a containers.Map
+    moved: Mapping[str, str]  # the new names of files whose own names Octave needs
+    lean: bool
     has_environment: bool
 
 
@@ -48,20 +51,36 @@ def _is_object(outline: Outline, index: int, own: frozenset[str], variables: set
     if before.text not in ("(", ",", "=") or after.text not in (",", ")"):
         return True
     callee = tokens[inside - 1]
+    if callee.text == "struct":
+        return any(part.start == index for part in split_arguments(tokens, inside)[1::2])
     if callee.kind is not Kind.NAME:
         return callee.text != "."
     return callee.text not in variables and (callee.text in own or callee.text in names.SEE_STRING)
+
+
+def _without_comments(space: str) -> str:
+    """Octave reads some comments that MATLAB does not, such as `%{` after code."""
+    return " ...\n" * space.count("\n") + " " * (space[-1:] not in ("", "\n"))
+
+
+def _with_look_alikes(tokens: list[Token], index: int) -> str:
+    """A literal that goes straight to the screen keeps its symbols."""
+    token = tokens[index]
+    is_shown = token.inside > 0 and tokens[token.inside - 1].text in names.ONLY_SHOW
+    return token.text if is_shown else token.text.translate(names.LOOK_ALIKES)
 
 
 class Rewriter:
     """`out` has the new text of each token. `renamed` gives local functions their global names."""
 
     def __init__(self, outline: Outline, context: Context, renamed: Mapping[str, str]) -> None:
-        self.outline, self.tokens, self.context, self.renamed = outline, outline.tokens, context, renamed
+        self.outline, self.tokens, self.context = outline, outline.tokens, context
+        self.renamed = {**context.moved, **renamed}
         self.own = context.functions | {function.name for function in outline.all_functions}
         self.out = [token.text for token in self.tokens]
         for statement, variables in zip(outline.statements, outline.scopes, strict=True):
             self._statement(statement, variables)
+            self._excuse_gaps(statement, variables)
         for index in outline.bare_tries:
             self.out[index] = "catch bm_error, bm_caught(bm_error); end"
         for function in outline.all_functions:
@@ -70,7 +89,7 @@ class Rewriter:
     def text(self, keep: list[bool] | None = None) -> str:
         """The new source; tokens that are not to be kept leave only their line breaks."""
         return "".join(
-            token.space + text
+            _without_comments(token.space) + text
             if keep is None or keep[index]
             else "\n" * (token.space.count("\n") + (token.text == "\n"))
             for index, (token, text) in enumerate(zip(self.tokens, self.out, strict=True))
@@ -84,8 +103,10 @@ class Rewriter:
             token = tokens[index]
             if token.kind is Kind.NAME:
                 self._name(index, variables)
+            elif token.kind is Kind.CHARS:
+                out[index] = _with_look_alikes(tokens, index)
             elif token.kind is Kind.STRING and not self.outline.is_octave:
-                text = quote(unquote(token.text))
+                text = quote(unquote(_with_look_alikes(tokens, index)))
                 out[index] = f"string({text})" if _is_object(self.outline, index, self.own, variables) else text
             elif token.kind is Kind.WORDS:
                 words = (_QUOTED_PART.sub(lambda m: unquote(m[0]), w) for w in _COMMAND_WORD.findall(token.text))
@@ -95,6 +116,8 @@ class Rewriter:
                 is_env = "env" in tokens[index - 2].text.lower() or "reset" not in self.outline.assigned_fields
                 if is_env and tokens[index + 1].text not in ("(", "=") and tokens[index - 3].text != "@":
                     out[index] += "()"
+            elif token.text == "(" and self.context.uses_strings and self._takes_key(index):
+                self._make_plain(index)
             elif token.text in ("+", "-") and first < index < last and tokens[index - 1].text == token.text:
                 if not token.space and index > first + 1:
                     out[index] = " " + token.text  # a--1 is no decrement
@@ -105,7 +128,7 @@ class Rewriter:
                 out[last] += f", bm_caught({out[last]});"
             else:
                 out[first] = "catch bm_error, bm_caught(bm_error);"
-        elif word == "switch" and self.context.uses_strings and last > first:
+        elif word == "switch" and self.context.uses_strings and last > first and not self._has_number_case(last):
             out[first] += " bm_plain("
             out[last] += "){1}"
         elif word == "for" and self.context.uses_strings and self._may_loop_over_strings(statement):
@@ -120,6 +143,33 @@ class Rewriter:
                 # MATLAB lets `h = zeros(1, 4); h(1) = plot(...)` pass.
                 is_handles = f"exist('{word}', 'var') && isobject({word})"
                 out[first] = f"if ~({is_handles}), {word} = bm_handle([]); end; {word}"
+
+    def _excuse_gaps(self, statement: range, variables: set[str]) -> None:
+        tokens, first, last = self.tokens, statement.start, statement.stop - 1
+        name = tokens[first].text
+        is_one_call = tokens[first + 1].text == "(" and tokens[first + 1].partner == last
+        is_shown = is_one_call and name in names.ONLY_SHOW and not self._is_variable(name, variables)
+        if is_shown and all(tokens[i].text not in self.own for i in statement):
+            self.out[first] = f"try, {self.out[first]}"
+            self.out[last] += "; catch bm_error, bm_excuse(bm_error); end"
+
+    def _is_variable(self, name: str, variables: set[str]) -> bool:
+        return name in variables or (variables is self.outline.variables and name in self.context.script_variables)
+
+    def _takes_key(self, bracket: int) -> bool:
+        """Whether this opens `s.(name)`, `containers.Map(keys, values)` or `map(key)`."""
+        before = self.tokens[bracket - 1].text
+        return self.tokens[bracket].partner > bracket + 1 and (before in (".", "Map") or before in self.context.maps)
+
+    def _make_plain(self, bracket: int, convert: str = "bm_plain") -> None:
+        is_field = self.tokens[bracket - 1].text == "."
+        self.out[bracket] = f"({convert}{self.out[bracket]}"
+        self.out[self.tokens[bracket].partner] += "{1})" if is_field else "{:})"
+
+    def _has_number_case(self, last: int) -> bool:
+        following = (self.tokens[i] for i in range(last + 1, len(self.tokens)))
+        label = next((t for t in following if t.kind not in (Kind.STOP, Kind.KEYWORD, Kind.OPEN)), None)
+        return label is not None and label.kind is Kind.NUMBER
 
     def _may_loop_over_strings(self, statement: range) -> bool:
         outer = [self.tokens[i].text for i in statement if self.tokens[i].inside < 0]
@@ -139,15 +189,17 @@ class Rewriter:
         elif name in self.own:
             return
         elif is_call and name in names.REDUCTIONS and self._has_new_options(index, name in variables):
-            out[index], out[index + 1] = "bm_reduce", f"('{name}', "
+            self._reduce(index, name in variables)
         elif name in variables:
             if name in _OCTAVE_KEYWORDS:
                 out[index] = f"bm_{name}"
-        elif variables is not self.outline.variables or name not in self.context.script_variables:
-            if name in names.CORRECTED or name in self.context.lean:
+        elif not self._is_variable(name, variables):
+            if name in names.CORRECTED or (self.context.lean and name in names.LEAN):
                 out[index] = f"bm_{name}"
             if is_call:
                 self._call(index)
+                if self.context.lean and name == "randi":
+                    make_lean_randi(tokens, index, out, lambda n: n in self.own or self._is_variable(n, variables))
             elif name in names.CONSTANTS and self.context.lean and self._is_operand(index):
                 out[index] = names.CONSTANTS[name]
         elif is_call and name in names.TAKE_TEXT:
@@ -181,6 +233,19 @@ class Rewriter:
         is_list = tokens[dimensions.start].text == "[" and len(dimensions) > 3
         return is_list or (len(dimensions) == 3 and tokens[dimensions[1]].text == ":")
 
+    def _reduce(self, index: int, is_variable: bool) -> None:
+        tokens, out = self.tokens, self.out
+        name, close = tokens[index].text, tokens[index + 1].partner
+        data = split_arguments(tokens, index + 1)[0]
+        options = "".join(token.text for token in tokens[data.stop : close]).replace('"', "'")
+        is_whole = options == (",[],'all'" if name in ("max", "min") else ",'all'")
+        # `[m, i] = max(x(:))` gives the linear index, as 'all' does.
+        if is_whole and name in ("max", "min", "sum", "any", "all") and not is_variable:
+            out[index + 1] = "(("
+            out[data.stop : close] = [")(:)", *[""] * (close - data.stop - 1)]
+        else:
+            out[index], out[index + 1] = "bm_reduce", f"('{name}', "
+
     def _call(self, index: int) -> None:
         tokens, out = self.tokens, self.out
         name, bracket = tokens[index].text, index + 1
@@ -193,6 +258,8 @@ class Rewriter:
             out[index] = "bm_legacy_seed"
         elif name == "exist" and tokens[close - 1].text[1:-1] in ("file", "dir"):
             out[index] = "bm_exist"
+        elif name == "table" and all(len(part) == 1 and tokens[part.start].kind is Kind.NAME for part in arguments):
+            out[close] = f", 'VariableNames', {{{', '.join(quote(tokens[part.start].text) for part in arguments)}}})"
         elif name == "reset":
             out[index] = "bm_reset_object"
         elif name in names.TAKE_PATH:
@@ -201,5 +268,4 @@ class Rewriter:
         if self.context.uses_strings and name in names.KEEP_STRING:
             out[index], out[bracket] = "bm_keep_string", f"(@{name}, "
         elif self.context.uses_strings and name in names.TAKE_TEXT:
-            out[bracket] = ("(bm_spread" if name == "fprintf" else "(bm_plain") + out[bracket]
-            out[close] += "{:})"
+            self._make_plain(bracket, "bm_spread" if name == "fprintf" else "bm_plain")

@@ -12,7 +12,6 @@ from grader.errors import GraderError
 from grader.intake.submission import Submission
 from grader.runtimes.base import Call, Language, Target
 from grader.runtimes.octave.locate import locate
-from grader.runtimes.octave.names import LEAN
 from grader.runtimes.octave.workspace import GENERATED, Workspace
 from grader.sandbox.program import GUEST_FOLDER, WORK_FOLDER, Command, Program
 
@@ -47,9 +46,12 @@ def _layer_digest() -> str:
 
 class OctaveRuntime:
     language: ClassVar[Language] = "matlab"
-    suffixes: ClassVar[tuple[str, ...]] = (".m",)
+    suffixes: ClassVar[tuple[str, ...]] = (".m", ".mlx")
     emulated: ClassVar[bool] = True
-    lean: ClassVar[frozenset[str]] = LEAN
+
+    def __init__(self, *, lean: bool = True) -> None:
+        """Without `lean`, programs run on Octave's own functions and allocator, for comparison."""
+        self._lean = lean
 
     def version(self) -> str:
         # The launcher holds its library's version and a build id, so nothing has to be started.
@@ -60,11 +62,14 @@ class OctaveRuntime:
         return locate(submission, target)
 
     def program(self, submission: Submission, entry: str, call: Call) -> Program:
-        start = f"addpath('{GUEST_FOLDER}/run'); bm_main('{GUEST_FOLDER}', '{WORK_FOLDER}/{GENERATED}')"
+        # It leaves the student's folder first, since their files may have the names of Octave's functions.
+        start = f"builtin('cd', '/'); addpath('{GUEST_FOLDER}/run'); "
+        start += f"bm_main('{GUEST_FOLDER}', '{WORK_FOLDER}/{GENERATED}')"
+        environment = _ENVIRONMENT | _allocator() if self._lean else _ENVIRONMENT
         return Program(
-            start=Command((str(_executable()), *_OPTIONS, "--eval", start), _ENVIRONMENT | _allocator()),
+            start=Command((str(_executable()), *_OPTIONS, "--eval", start), environment),
             guest_folder=str(_GUEST),
-            files=Workspace(submission, entry, call, self.lean).files,
+            files=Workspace(submission, entry, call, self._lean).files,
             folders=(*submission.empty_folders, f"{GENERATED}/last"),
         )
 

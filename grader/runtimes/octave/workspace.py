@@ -11,15 +11,19 @@ import numpy as np
 from grader.intake.submission import Submission
 from grader.runtimes.base import Call, Script
 from grader.runtimes.octave import names
-from grader.runtimes.octave.locate import find_function, read_outlines, stem
+from grader.runtimes.octave.gaps import possible_gaps
+from grader.runtimes.octave.locate import find_function, read_outlines
 from grader.runtimes.octave.outline import Function, Outline
 from grader.runtimes.octave.rewrite import Context, Rewriter, makes_strings
+from grader.runtimes.octave.sources import stem
 from grader.runtimes.octave.syntax import has_syntax_error
 from grader.runtimes.octave.tokens import Kind, quote
 from grader.sandbox.program import WORK_FOLDER
 
 GENERATED = ".bellmark"
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_IN_PACKAGE = re.compile(r"(^|/)[+@]")
+_RAISERS = frozenset({"error", "assert", "throw", "throwAsCaller", "narginchk", "validateattributes"})
 _CALLS_BY_NAME = frozenset({"eval", "evalc", "feval", "str2func"})
 _NEEDS_FRAME = frozenset({"persistent", "narginchk", "varargin", "varargout"})
 
@@ -52,7 +56,7 @@ def _forwarder(name: str, callee: str, first_argument: str = "") -> str:
 
 
 class Workspace:
-    def __init__(self, submission: Submission, entry: str, call: Call, lean: frozenset[str]) -> None:
+    def __init__(self, submission: Submission, entry: str, call: Call, lean: bool) -> None:
         self.entry, self.call, self.home = entry, call, PurePosixPath(entry).parent
         self.outlines = read_outlines(submission)
         self.files = {path: data for path, data in submission.files.items() if path not in self.outlines}
@@ -64,13 +68,19 @@ class Workspace:
             functions=self.stems,
             script_variables=frozenset().union(*(outline.variables for outline in outlines)),
             uses_strings=any(makes_strings(outline, self.stems) for outline in outlines),
+            maps=frozenset().union(*map(_maps, outlines)),
+            moved={
+                stem(path): f"bm0_{stem(path)}"
+                for path, outline in self.outlines.items()
+                if stem(path) in names.RESERVED and not outline.is_class and not _IN_PACKAGE.search(path)
+            },
             lean=lean,
             has_environment=call.spaces is not None,
         )
         self.local_names = Counter(f.name for outline in outlines if outline.is_script for f in outline.functions)
 
         for number, (path, outline) in enumerate(self.outlines.items()):
-            runnable = path[:-2] + ".m"
+            runnable = self._runnable(path)
             if outline.is_script and outline.functions:
                 self._split(path, runnable, f"bm{number}_")
             else:
@@ -80,6 +90,9 @@ class Workspace:
         script = call.target.script
         request = self._request() | (self._script_request(script) if script else self._function_request())
         self._generate("last/bm_setup", f"1;\nfunction request = bm_request()\nrequest = {literal(request)};\nend\n")
+
+    def _runnable(self, path: str) -> str:
+        return str(PurePosixPath(path).parent / f"{self.context.moved.get(stem(path), stem(path))}.m")
 
     def _generate(self, name: str, text: str) -> None:
         self.files[f"{GENERATED}/{name}.m"] = text.encode(errors="replace")
@@ -94,6 +107,7 @@ class Workspace:
                 "origin": origin,
                 "variables": sorted(variables),
                 "malformed": has_syntax_error(outline),
+                "raising_lines": np.array(_raising_lines(outline)),
             }
         )
 
@@ -147,9 +161,8 @@ class Workspace:
 
         folders = {on_path(PurePosixPath(path).parent) for path in self.outlines}
         all_folders = {PurePosixPath(path).parent for path in self.files if not path.startswith(GENERATED)}
-        # Compiled and live files are real functions to MATLAB, and Octave cannot run them.
-        opaque = {stem(path) for path in self.files if re.search(r"\.(p|mlx|mex\w+)$", path, re.IGNORECASE)}
-        toolbox = {word for word in self.words if re.match(r"(rl|mustBe)[A-Z]|[a-z]\w+Layer$", word)}
+        functions = [function for outline in self.outlines.values() for function in outline.all_functions]
+        own = self.stems.union(self.context.script_variables, *({f.name, *f.variables} for f in functions))
         return {
             "seed": self.call.seed,
             "spaces": self.call.spaces,
@@ -157,8 +170,9 @@ class Workspace:
             "home": _inside(str(self.home)),
             "folders": [_inside(str(folder)) for folder in sorted(folders, key=distance)],
             "sources": self.sources,
-            "matlab_functions": sorted((self.words & names.matlab_functions()) | opaque | toolbox),
-            "uses_strings": self.context.uses_strings,
+            "matlab_functions": possible_gaps(self.outlines.values(), self.files, own),
+            "hides_functions": not self.stems.isdisjoint(names.matlab_functions()),
+            "entry": _inside(self.entry),
             "root": WORK_FOLDER,
             "file_folders": [_inside(str(folder)) for folder in sorted(all_folders, key=distance)],
             "inputs": [],
@@ -184,7 +198,7 @@ class Workspace:
             inputs = inputs[: len(function.parameters)]
         request = {"inputs": inputs, "result_count": min(1, len(function.outputs)), "script": ""}
         if not outline.is_script and function is outline.functions[0] and _IDENTIFIER.fullmatch(stem(self.entry)):
-            return request | {"callee": stem(self.entry)}
+            return request | {"callee": stem(self._runnable(self.entry))}
         return request | {
             "callee": f"bm00_{function.name}",
             "define": self._define(self.entry, "bm00_", outline.functions)[2],
@@ -200,7 +214,7 @@ class Workspace:
         for path in copies:
             self.files[path] = b""  # keeps its folder; the guest writes the matrix into it
         request = {
-            "script": _inside(self.entry[:-2] + ".m"),
+            "script": _inside(self._runnable(self.entry)),
             "output": script.output,
             "matrix": self.call.arguments[argument],
             "names": known,
@@ -238,6 +252,18 @@ class Workspace:
         given = [name for name in parameters if name in self.call.target.parameters] or parameters
         output = script.output if script.output in main.variables or not main.outputs else main.outputs[0]
         return {"script": _inside(path), "output": output, "provided": [*provided, *given[:1]]}
+
+
+def _maps(outline: Outline) -> set[str]:
+    tokens = outline.tokens
+    return {tokens[i].text for i, equals in outline.assignments.items() if tokens[equals + 1].text == "containers"}
+
+
+def _raising_lines(outline: Outline) -> list[int]:
+    """Where the student's code raises an error on purpose."""
+    tokens = outline.tokens
+    raising = (s for s in outline.statements if any(tokens[i].text in _RAISERS for i in s))
+    return sorted({tokens[i].line for statement in raising for i in statement})
 
 
 def _needs_frame(outline: Outline, function: Function) -> bool:

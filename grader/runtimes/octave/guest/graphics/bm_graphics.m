@@ -27,7 +27,7 @@ function varargout = bm_graphics(name, varargin)
 
     switch name
       case 'get'
-        result = {property(words{1}, plots, id)};
+        result = {property(words{end}, plots, id)};
       case {'ishandle', 'isgraphics', 'isvalid'}
         result = {true};
       case 'ishold'

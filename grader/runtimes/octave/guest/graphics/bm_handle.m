@@ -23,6 +23,7 @@ classdef bm_handle
     function yes = ne(a, b), yes = double(a) ~= double(b); end
     function h = vertcat(varargin), h = horzcat(varargin{:}); end
     function delete(~), end
+    function open(~), end
     function disp(~), disp('  graphics object'); end
 
     function h = horzcat(varargin)

@@ -1,8 +1,16 @@
 function [y, chosen] = bm_datasample(data, k, varargin)
-  if nargin == 2 && k == 1 && isvector(data) && ~isempty(data)
-    chosen = ceil(numel(data) * rand);
-    y = data(chosen);
-  else
-    [y, chosen] = datasample(data, k, varargin{:});
+  count = nargin;
+  n = numel(data);
+  if k == 1 && n > 1 && isvector(data)
+    if count == 2
+      chosen = ceil(n * rand);
+      y = data(chosen);
+      return
+    elseif count == 4 && strcmpi(varargin{1}, 'Weights')
+      chosen = bm_randsample(n, 1, true, varargin{2});
+      y = data(chosen);
+      return
+    end
   end
+  [y, chosen] = datasample(data, k, varargin{:});
 end

@@ -1,6 +1,6 @@
 function r = bm_randi(bounds, varargin)
   % Scaling a 53-bit uniform number favours no value by more than a part in a billion.
-  if isscalar(bounds)
+  if isscalar(bounds) && ~isobject(bounds)
     if bounds >= 1 && bounds <= 1e6 && bounds == fix(bounds) && (nargin == 1 || iscellreal(varargin))
       r = ceil(double(bounds) * rand(varargin{:}));
       return

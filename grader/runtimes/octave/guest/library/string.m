@@ -39,9 +39,20 @@ classdef string
     function s = horzcat(varargin), s = concatenate(2, varargin); end
     function s = vertcat(varargin), s = concatenate(1, varargin); end
     function s = plus(a, b), s = string(append(cellstr(string(a)), cellstr(string(b)))); end
-    function yes = eq(a, b), yes = strcmp(bm_plain(a, b){:}); end
+    function yes = eq(a, b), yes = strcmp(a, b); end
     function yes = ne(a, b), yes = ~eq(a, b); end
     function yes = isequal(a, b), yes = isequal(bm_plain(a, b){:}); end
+    function s = flip(s, varargin), s.texts = flip(s.texts, varargin{:}); end
+    function s = fliplr(s), s = flip(s, 2); end
+    function s = flipud(s), s = flip(s, 1); end
+    function [s, order] = sort(s, varargin), [s.texts, order] = sort(s.texts, varargin{:}); end
+    function s = unique(s, varargin), s.texts = unique(s.texts, varargin{:}); end
+
+    function yes = strcmp(a, b)
+      if isobject(a), a = a.texts; end
+      if isobject(b), b = b.texts; end
+      yes = strcmp(a, b);
+    end
 
     function count = numel(s, varargin)
       count = 1;  % with indices, Octave is asking how many values an index gives
@@ -88,6 +99,10 @@ classdef string
         printf('%s\n', strjoin(s.texts(row, :), '    '));
       end
     end
+  end
+
+  methods (Static)
+    function s = empty(varargin), s = strings(0, 0); end
   end
 end
 

@@ -21,6 +21,7 @@ function [ending, message, traceback] = bm_explain(failure)
     [ending, message] = classify(failure.identifier, message, source, below, state);
   end
 
+  message = regexprep(message, '^assert \(.*\) failed$', 'Assertion failed.');
   message = regexprep(message, {'\<bm\d*_', '\n\n(Please read|Additional help).*'}, '');
   message = strrep(message, [state.root '/'], '');
   traceback = sprintf('%s\n', frames{end:-1:1});
@@ -39,6 +40,7 @@ function [frames, innermost, below] = student_frames(stack, sources)
     end
     if isempty(frames)
       innermost = sources(found);
+      innermost.raises = any(stack(k).line == innermost.raising_lines);
       below = stack(1:k - 1);
     end
     frames{end + 1} = sprintf('%s, line %d', sources(found).origin, stack(k).line);
@@ -50,56 +52,54 @@ function [frames, innermost, below] = student_frames(stack, sources)
 end
 
 function [ending, message] = classify(identifier, message, source, below, state)
+  % An error is the student's only if MATLAB is known to raise one there too.
+  MISTAKES = ['out of bound|out of range|^index \(|subscripts must be|invalid index|nonconformant|dimensions? mismatch' ...
+              '|^A\(I|^A = |Invalid resizing|resize: |null assignment|can''t reshape|^reshape: SIZE' ...
+              '|(scalar|matrix|struct|cell|handle) cannot be indexed with|''[{.]'' undefined for|use of undefined value' ...
+              '|invalid use of ''end''|undefined in return list|RHS of|elements undefined|indexing produces no results' ...
+              '|cs-list|NaN to logical|from empty value|only square matrix|not defined for N-D|conversion of \S+ to' ...
+              '|^randperm: M|^randi: (require|IMIN and IMAX must)|key is not present|unable to find file|^deal: ' ...
+              '|invalid call to script|value on the right hand side|^(sub2ind|ind2sub): |invalid stream number' ...
+              '|operator.*''(cell|scalar struct|struct|function handle)''|wrong type argument ''cell'];
   has = @(pattern) ~isempty(regexp(message, pattern, 'once', 'ignorecase'));
   is_variable = @(name) ~isempty(source) && any(strcmp(name, source.variables));
   callee = '';
-  [in_layer, in_octave] = deal(false);
+  [in_layer, in_own_function, in_graphics] = deal(false);
   if ~isempty(below)
+    file = below(end).file;
     callee = regexprep(below(end).name, '^bm_', '');
-    in_layer = strncmp(below(end).file, state.guest, numel(state.guest)) || ~isempty(strfind(below(end).file, state.generated));
-    in_octave = ~in_layer && ~isempty(below(end).file);
+    in_own_function = any(strcmp(below(1).file, {[state.sources{:}].file}));
+    in_graphics = ~isempty(regexp(file, '/m/plot/(draw|appearance)/', 'once'));
+    in_layer = strncmp(file, state.guest, numel(state.guest)) || ~isempty(strfind(file, state.generated));
   end
-  % Octave's functions start their messages with their name.
-  speaker = ['', regexp(message, '^(?:Invalid call to |(?=\w+: ))(\w+)', 'tokens', 'once'){:}];
-  from_octave = in_octave || (~isempty(speaker) && exist(speaker, 'builtin'));
+  from_builtin = exist(strtok(message, ':'), 'builtin');  % they start their messages with their name
   undefined = ['', regexp(message, '^''(\w+)'' undefined', 'tokens', 'once'){:}];
 
   if strcmp(identifier, 'Bellmark:unsupported')
-    is_gap = true;
+    is_mistake = false;
   elseif strcmp(identifier, 'Octave:out-of-memory') || has('^out of memory')
     ending = 'memory';
     return
   elseif has('No space left on device')
     ending = 'disk';
     return
-  elseif in_layer && is_variable(callee) && has('undefined|called with too|Invalid call')
-    is_gap = false;  % `count = count + 1` before `count` is set reaches the function of that name
+  elseif in_own_function && has('called with too many')
+    is_mistake = true;
+  elseif is_variable(callee) && has('undefined|called with too|Invalid call')
+    is_mistake = true;  % `count = count + 1` before `count` is set reaches the function of that name
     message = sprintf('''%s'' undefined', callee);
   elseif ~isempty(undefined) && isempty(below)
-    is_gap = ~is_variable(undefined) && is_matlab_function(undefined, state);
-    if is_gap
-      message = sprintf('Octave does not have the MATLAB function %s.', undefined);
-    else
-      message = sprintf('''%s'' undefined', undefined);
-    end
-  elseif strncmp(identifier, 'MATLAB:', 7)
-    is_gap = false;  % the layer raises these where MATLAB raises too
-  elseif in_layer || in_octave
-    is_gap = ~has(['out of bound|nonconformant|dimensions mismatch|^randi: (require|IMIN and IMAX must)' ...
-                   '|key is not present|^assert|unable to find file|^index \(']) || has('\<(object|class)\>');
-    is_gap = is_gap && ~strcmp(callee, 'assert') && ~strncmp(callee, 'mustBe', 6) && ~strcmp(callee, 'validateattributes');
+    is_mistake = is_variable(undefined) || ~is_matlab_function(undefined, state);
+    wording = merge(is_mistake, '''%s'' undefined', 'Neither the submission nor Octave has the function %s.');
+    message = sprintf(wording, undefined);
+  elseif strncmp(identifier, 'MATLAB:', 7) || strncmp(callee, 'mustBe', 6)
+    is_mistake = true;  % the layer raises these where MATLAB raises too
+  elseif ~isempty(source) && source.raises && ~strncmp(identifier, 'Octave:', 7) && ~in_layer && ~from_builtin
+    is_mistake = isempty(below) || any(strcmp(callee, {'assert', 'narginchk', 'validateattributes'}));
   else
-    is_gap = has(['''(object|class|string|table|bm_handle)''|\<(object|classdef)\>|not (yet )?implemented' ...
-                  '|invalid use of a function handle|max_recursion_depth|nested functions']) ...
-      || (from_octave && has('Invalid call|unrecognized|unknown|not supported|unsupported|option|must be a valid dim|wrong type')) ...
-      || (from_octave && state.uses_strings && has('string'));
-    is_gap = is_gap && ~has('max_recursion_depth');
+    is_mistake = has(MISTAKES) && ~has('''(object|class)''') && ~in_graphics;
   end
-  if is_gap
-    ending = 'unsupported';
-  else
-    ending = 'raised';
-  end
+  ending = merge(is_mistake, 'raised', 'unsupported');
 end
 
 function known = is_matlab_function(name, state)

@@ -2,12 +2,9 @@ function bm_finish(results, failure)
   % Sends the result, if there is one, and the failure, if there was one. It does not return.
   MAX_ELEMENTS = 1e6;
   state = bm_state();
-  % The student's files may have the names of functions that are needed from here on.
-  builtin('cd', '/');
-  for folder = regexp(path(), pathsep, 'split')
-    if strncmp(folder{1}, state.root, numel(state.root)) && isempty(strfind(folder{1}, state.generated))
-      rmpath(folder{1});
-    end
+  if state.hides_functions  % the student's files have the names of functions that may be needed from here on
+    builtin('cd', '/');
+    builtin('rmpath', state.folders{:});
   end
   if isempty(results) && ~isempty(state.output) && evalin('base', ['exist(''' state.output ''', ''var'')'])
     results = {evalin('base', state.output)};
@@ -16,11 +13,12 @@ function bm_finish(results, failure)
   message = struct('event', 'finished', 'ending', 'returned', 'description', 'nothing');
   if ~isempty(results)
     value = results{1};
-    message.description = bm_describe(value);
     if isnumeric(value) && isreal(value) && numel(value) <= MAX_ELEMENTS && ndims(value) <= 4
       by_rows = permute(full(double(value)), ndims(value):-1:1);
       message.arrays.result = struct('shape', size(value), 'data', base64_encode(by_rows(:)));
       message.description = '';
+    else
+      message.description = bm_describe(value);
     end
   end
   if ~isempty(state.hidden_error)

@@ -3,6 +3,7 @@ function bm_main(guest, generated)
   warning('off', 'all');
   missing_function_hook('');
   crash_dumps_octave_core(false);
+  max_recursion_depth(1000);
   source([generated '/last/bm_setup.m']);
   state = bm_request();
   state.guest = guest;
@@ -14,8 +15,6 @@ function bm_main(guest, generated)
   state.seeds = [];
   bm_state(state);
 
-  addpath(octave_folders(state){:}, [generated '/last'], '-end');
-  addpath([guest '/library'], [guest '/lean'], [guest '/graphics'], [guest '/shadows'], generated);
   for k = 1:numel(state.data_paths)
     write_data_file(state, state.data_paths{k});
   end
@@ -24,10 +23,11 @@ function bm_main(guest, generated)
 
   results = {};
   try
-    if ~isempty(state.folders)
-      builtin('addpath', state.folders{:});
-    end
-    builtin('cd', state.home);
+    % Each change of the folder or the path looks through the whole path again, so there is one of each.
+    layer = regexprep({'library', 'lean', 'graphics', 'shadows', 'run'}, '(.+)', [guest '/$1']);
+    folders = [state.folders, {generated}, layer, octave_folders(state), {[generated '/last']}];
+    cd(state.home);
+    builtin('addpath', folders{:});
     if isempty(state.script)
       results = call_function(state);
     else

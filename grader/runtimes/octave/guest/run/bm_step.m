@@ -4,15 +4,14 @@ function [s, r, terminated, truncated, info] = bm_step(a)
   persistent from_host = bm_state().from_host;
   persistent frames = arrayfun(@frame, 1:bm_state().spaces(2), 'UniformOutput', false);
   try
-    fwrite(to_host, frames{a}, 'uint8');
+    fputs(to_host, frames{a});  % unlike fwrite, this flushes
   catch
     if ~(nargin && isnumeric(a) && isreal(a) && isscalar(a) && a == fix(a))
       if nargin, found = bm_describe(a); else, found = 'nothing'; end
       error('MATLAB:badAction', 'env.step needs one whole number from 1 to %d, and was given %s.', numel(frames), found);
     end
-    fwrite(to_host, frame(a), 'uint8');  % the host says that it is out of range
+    fputs(to_host, frame(a));  % the host says that it is out of range
   end
-  fflush(to_host);
   reply = fread(from_host, 4, 'double');
   s = reply(1) + 1;
   r = reply(2);
@@ -22,5 +21,5 @@ function [s, r, terminated, truncated, info] = bm_step(a)
 end
 
 function bytes = frame(a)
-  bytes = typecast(int32([0, double(a) - 1]), 'uint8');
+  bytes = char(typecast(int32([0, double(a) - 1]), 'uint8'));
 end

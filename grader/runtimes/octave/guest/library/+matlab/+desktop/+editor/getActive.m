@@ -1,0 +1,3 @@
+function document = getActive()
+  document = struct('Filename', bm_state().entry);
+end

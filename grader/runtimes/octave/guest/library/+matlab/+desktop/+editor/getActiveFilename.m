@@ -1,0 +1,3 @@
+function file = getActiveFilename()
+  file = bm_state().entry;
+end

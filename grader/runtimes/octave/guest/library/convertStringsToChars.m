@@ -1,0 +1,3 @@
+function varargout = convertStringsToChars(varargin)
+  varargout = bm_plain(varargin{:});
+end

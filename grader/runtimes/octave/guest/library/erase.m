@@ -1,0 +1,3 @@
+function text = erase(text, part)
+  text = replace(text, part, '');
+end

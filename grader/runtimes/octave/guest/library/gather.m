@@ -1,0 +1,2 @@
+function x = gather(x)
+end

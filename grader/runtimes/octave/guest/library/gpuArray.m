@@ -1,0 +1,2 @@
+function x = gpuArray(x)
+end

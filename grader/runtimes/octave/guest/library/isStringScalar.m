@@ -1,0 +1,3 @@
+function yes = isStringScalar(value)
+  yes = isa(value, 'string') && isscalar(value);
+end

@@ -1,0 +1,3 @@
+function uiopen(varargin)
+  evalin('caller', 'load(uigetfile());');
+end
