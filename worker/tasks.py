@@ -13,7 +13,9 @@ from grader.course.storage import DatabaseStore, load_archive
 from grader.course.tables import Job, Submission
 from grader.errors import SpecError
 from grader.grading import Grader
+from grader.intake.zips import write_zip
 from grader.runs.lab import Lab
+from grader.spec.starter import starter_files
 from grader.verify import quick_verify
 from worker.patience import PatientStore, patiently
 
@@ -40,7 +42,8 @@ class Tasks:
         try:
             grader = self._grader(claim.assignment_id, claim.spec_sha256, claim.secret)
             quick_verify(grader, on_progress)
-            return partial(accept_version, exhibits=grader.exhibits())
+            starter = write_zip(sorted(starter_files(grader.spec, grader.truth).items()))
+            return partial(accept_version, exhibits=grader.exhibits(), starter=starter)
         except SpecError as error:
             return partial(refuse_version, reason=str(error))
 

@@ -1,13 +1,12 @@
 """`bellmark grade`."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from grader.cli.local import html_option, jobs_option, seed_option, with_progress, write_file
+from grader.cli.local import html_option, jobs_option, name_of, seed_option, with_progress, write_file
 from grader.cli.output import json_option, print_json, tell
 from grader.errors import RejectedError
 from grader.intake.bulk import split_bulk
@@ -46,7 +45,7 @@ def grade(
 
 
 def _work_in(path: Path, secret: bytes) -> Iterator[Work]:
-    name = Path(os.path.normpath(path.absolute())).name or "submission"
+    name = name_of(path)
     try:
         entries = split_bulk(name, path)
     except RejectedError as error:

@@ -1,5 +1,6 @@
 """What the commands that grade on this machine share."""
 
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TypeVar
 
 import click
 
+from grader.cli.output import tell
 from grader.errors import BellmarkError
 
 T = TypeVar("T")
@@ -40,3 +42,17 @@ def write_file(path: Path, content: bytes) -> None:
         path.write_bytes(content)
     except OSError as error:
         raise BellmarkError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def write_new_files(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        if (folder / name).is_file() and (folder / name).read_bytes() != content:
+            raise BellmarkError(f"{folder / name} is there already, and would be lost. Choose an empty folder.")
+    for name, content in files.items():
+        write_file(folder / name, content)
+    tell(f"Wrote {', '.join(files)} in {folder}.", err=False)
+
+
+def name_of(path: Path) -> str:
+    """What a submission is called. Not resolve(): a link keeps the name that was typed."""
+    return Path(os.path.normpath(path.absolute())).name or "submission"

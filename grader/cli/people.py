@@ -2,19 +2,30 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import connected
+from grader.cli.remote import connected, message, print_data, print_outcome, reason_option
+from grader.client.api import route
 from grader.client.connection import checked_url
-from grader.client.logins import Login, save_login
+from grader.client.logins import Login, current_logins, save_login
 from grader.client.messages import CourseInfo, Enrolment, People
-from grader.report.terminal import print_table
+from grader.client.terms import CourseChange, Exemption, Person
+from grader.errors import BellmarkError
+
+GRACE_HELP = "Late days that each student may spend free of penalty, over the whole course."
 
 all_students_option = click.option("--all-students", is_flag=True, help="Every student of the course.")
+tokens_option = click.option(
+    "--tokens",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the new tokens to a new CSV file for a mail merge, which only you can read.",
+)
 
 
 @click.command()
@@ -41,39 +52,89 @@ def login(url: str, as_json: bool) -> None:
 
 @click.group()
 def course() -> None:
-    """Create a course."""
+    """Create a course, set its grace days, or delete it."""
 
 
 @course.command()
 @click.argument("name", metavar="COURSE")
 @click.option("--timezone", default="UTC", show_default=True, metavar="ZONE", help="In which due times are read.")
+@click.option("--grace-days", type=int, default=0, help=GRACE_HELP)
 @json_option
-def create(name: str, timezone: str, as_json: bool) -> None:
+def create(name: str, timezone: str, grace_days: int, as_json: bool) -> None:
     """Create a course. It needs the admin's token."""
     with connected() as client:
-        created = client.create_course(CourseInfo(name=name, timezone=timezone))
-    if as_json:
-        print_json(created)
-    else:
-        tell(f"Created {created.name}, in the time zone {created.timezone}.", err=False)
+        created = client.create_course(message(CourseInfo, name=name, timezone=timezone, grace_days=grace_days))
+    print_outcome(created, as_json, f"Created {created.name}, in the time zone {created.timezone}.")
+
+
+@course.command("set")
+@click.argument("name", metavar="COURSE")
+@click.option("--grace-days", type=int, required=True, help=GRACE_HELP)
+@reason_option
+@json_option
+def set_course(name: str, as_json: bool, **fields: object) -> None:
+    """Change a course's grace days. Scores follow at once."""
+    with connected() as client:
+        info = client.call(
+            CourseInfo, "PATCH", route("courses", name), course=name, message=message(CourseChange, **fields)
+        )
+    print_outcome(info, as_json, f"Grace days for each student of {info.name}: {info.grace_days}.")
+
+
+@course.command()
+@click.argument("name", metavar="COURSE")
+@click.option("--confirm", metavar="COURSE", required=True, help="The course's name again.")
+@json_option
+def delete(name: str, confirm: str, as_json: bool) -> None:
+    """Delete a finished course for good: its people, submissions, marks and audit log. Export it first."""
+    with connected() as client:
+        path, query = route("courses", name), {"confirm": confirm}
+        info = client.call(CourseInfo, "DELETE", path, course=name, query=query, repeatable=False)
+    print_outcome(info, as_json, f"Deleted {info.name}. Backups that were made earlier still hold it.")
 
 
 @click.group()
 def roster() -> None:
-    """Enrol people from a CSV file."""
+    """Enrol people from a CSV file, list them, or drop one."""
 
 
 @roster.command("import")
 @click.argument("course_name", metavar="COURSE")
 @click.argument("file", type=click.File("rb"))
+@tokens_option
 @json_option
-def import_roster(course_name: str, file: BinaryIO, as_json: bool) -> None:
+def import_roster(course_name: str, file: BinaryIO, tokens: Path | None, as_json: bool) -> None:
     """Add or update the people in FILE, and print the tokens of those who are new to the course.
 
     FILE has the columns id,email,name,role, or comes from Canvas, Moodle or Gradescope. Nobody is removed.
     """
     with connected() as client:
-        _print_people(client.import_roster(course_name, file.read()), as_json)
+        _hand_out(lambda: client.import_roster(course_name, file.read()), tokens, as_json)
+
+
+@roster.command("list")
+@click.argument("course_name", metavar="COURSE")
+@json_option
+def list_people(course_name: str, as_json: bool) -> None:
+    """List a course's people."""
+    with connected() as client:
+        people = client.call(list[Person], "GET", route("courses", course_name, "roster"), course=course_name)
+    rows = ((p.id, p.email, p.name, p.section, p.role + ", dropped" * p.dropped) for p in people)
+    print_data(people, as_json, ("id", "email", "name", "section", "role"), rows)
+
+
+@roster.command()
+@click.argument("course_name", metavar="COURSE")
+@click.argument("person")
+@click.option("--undo", is_flag=True, help="Take them back, with their work and their token.")
+@reason_option
+@json_option
+def drop(course_name: str, as_json: bool, **fields: object) -> None:
+    """Take PERSON off every list and export, and stop their token. Their work is kept."""
+    with connected() as client:
+        path = route("courses", course_name, "drop")
+        person = client.call(Person, "POST", path, course=course_name, message=message(Exemption, **fields))
+    print_outcome(person, as_json, f"{person.id} is {'dropped' if person.dropped else 'in the course again'}.")
 
 
 @click.group()
@@ -112,12 +173,13 @@ def revoke(course_name: str | None, people: tuple[str, ...], all_students: bool,
 @click.argument("course_name", metavar="COURSE")
 @click.argument("people", metavar="[PERSON]...", nargs=-1)
 @all_students_option
+@tokens_option
 @json_option
-def reissue(course_name: str, people: tuple[str, ...], all_students: bool, as_json: bool) -> None:
+def reissue(course_name: str, people: tuple[str, ...], all_students: bool, tokens: Path | None, as_json: bool) -> None:
     """Revoke people's tokens and print new ones."""
     whose = _whose(people, all_students)
     with connected() as client:
-        _print_people(client.reissue_tokens(course_name, whose), as_json)
+        _hand_out(lambda: client.reissue_tokens(course_name, whose), tokens, as_json)
 
 
 def _whose(people: tuple[str, ...], all_students: bool) -> People:
@@ -126,11 +188,31 @@ def _whose(people: tuple[str, ...], all_students: bool) -> People:
     return People(people=people, all_students=all_students)
 
 
-def _print_people(people: Sequence[Enrolment], as_json: bool) -> None:
-    if as_json:
-        print_json(people)
-        return
-    rows = [(person.id, person.email, person.role, person.token or "(unchanged)") for person in people]
-    print_table(("id", "email", "role", "token"), rows)
+def _hand_out(issue: Callable[[], Sequence[Enrolment]], path: Path | None, as_json: bool) -> None:
+    people = issue() if path is None else _into_file(issue, path)
+    shown = "(in the file)" if path else None
+    rows = ((p.id, p.email, p.role, (shown or p.token) if p.token else "(unchanged)") for p in people)
+    print_data(people, as_json, ("id", "email", "role", "token"), rows)
     if any(person.token for person in people):
-        tell("Hand out these tokens now: the server keeps only their hashes.")
+        where = f"Send each person their row of {path}, and then delete it" if path else "Hand out these tokens now"
+        tell(f"{where}: the server keeps only their hashes.")
+
+
+def _into_file(issue: Callable[[], Sequence[Enrolment]], path: Path) -> Sequence[Enrolment]:
+    """The file is made first, since tokens that cannot be written cannot be shown again."""
+    from grader.gradebook.export import spreadsheet
+
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise BellmarkError(f"Cannot make {path}: {error.strerror}. Nothing was changed.") from None
+    with os.fdopen(descriptor, "wb") as file:
+        try:
+            people = issue()
+        except BellmarkError:
+            path.unlink()
+            raise
+        login = f"bellmark login {current_logins()[0].url}"
+        rows = [(p.email, p.name, p.id, p.role, login, p.token) for p in people if p.token]
+        file.write(spreadsheet([("email", "name", "id", "role", "command", "token"), *rows]))
+    return people

@@ -1,17 +1,22 @@
 """What the commands that talk to a service share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from typing import TypeVar
 
 import click
+from pydantic import BaseModel, ValidationError
 
-from grader.cli.output import tell
+from grader.cli.output import print_json, tell
 from grader.client.api import Client
 from grader.client.logins import Login, current_logins
-from grader.client.messages import Progress
+from grader.client.messages import Message, Progress
 from grader.errors import BellmarkError
+from grader.report.outline import number
 from grader.report.text import plain
+
+Sent = TypeVar("Sent", bound=Message)
 
 
 class AssignmentName(click.ParamType[tuple[str, str]]):
@@ -26,6 +31,8 @@ class AssignmentName(click.ParamType[tuple[str, str]]):
 
 assignment_argument = click.argument("assignment", type=AssignmentName(), metavar="COURSE/ASSIGNMENT")
 
+reason_option = click.option("--reason", default="", help="For the audit log. Students do not see it.")
+
 
 @contextmanager
 def connected(login: Login | None = None) -> Iterator[Client]:
@@ -34,6 +41,39 @@ def connected(login: Login | None = None) -> Iterator[Client]:
             yield client
     except BellmarkError as error:
         raise BellmarkError(plain(str(error))) from error  # the server's words may quote anyone's
+
+
+def message(kind: type[Sent], **fields: object) -> Sent:
+    """What the user typed, as a message for the server."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
+        raise click.UsageError(f"{name.replace('_', ' ').capitalize()}: {fault['msg']}.") from None
+
+
+def print_data(
+    data: BaseModel | Sequence[BaseModel], as_json: bool, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """As JSON, or else as a table."""
+    if as_json:
+        print_json(data)
+        return
+    from grader.report.terminal import print_table  # loads rich, which JSON need not wait for
+
+    print_table(header, rows)
+
+
+def print_outcome(data: BaseModel, as_json: bool, sentence: str) -> None:
+    if as_json:
+        print_json(data)
+    else:
+        tell(sentence, err=False)
+
+
+def shown_score(score: float | None) -> str:
+    return "" if score is None else number(score)
 
 
 def shown_time(moment: datetime | None) -> str:

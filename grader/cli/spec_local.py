@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.cli.local import html_option, seed_option, write_file
+from grader.cli.local import html_option, seed_option, write_file, write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.errors import BellmarkError
 from grader.local import local_grader, secret_for
 from grader.report.pictures import Frozen
 from grader.report.terminal import print_exhibits, print_table
@@ -64,12 +63,3 @@ def starter(spec: str, folder: Path) -> None:
     loaded = load_spec(spec)
     with local_grader(loaded, b"no hidden instance is made") as grader:
         write_new_files(folder, starter_files(loaded, grader.truth))
-
-
-def write_new_files(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        if (folder / name).is_file() and (folder / name).read_bytes() != content:
-            raise BellmarkError(f"{folder / name} is there already, and would be lost. Choose an empty folder.")
-    for name, content in files.items():
-        write_file(folder / name, content)
-    tell(f"Wrote {', '.join(files)} in {folder}.", err=False)

@@ -33,3 +33,11 @@ def upload(course: str, spec: str, due: str | None, no_wait: bool, as_json: bool
     standing = "is live" if state.status == "passed" else "will go live if it passes its verification"
     deadline = f" It is due at {shown_time(state.due)}." if state.due else ""
     tell(f"{name} {standing}, with {state.max_score:g} points.{deadline}", err=as_json)
+    for line in filter(None, (state.message, *(f"  {change}" for change in state.changes))):
+        tell(line, err=as_json)
+    if state.outdated and state.status == "passed":
+        tell(
+            f"Submissions that an earlier version graded: {state.outdated}. "
+            f"See what would move with: bellmark regrade {state.course}/{state.assignment}",
+            err=as_json,
+        )

@@ -1,14 +1,20 @@
-"""`submit` and `report`."""
+"""`submit`, `report` and `download`."""
 
 import importlib
-import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 
 import click
 
+from grader.cli.bulk import bulk_entries, submit_bulk
+from grader.cli.local import name_of, write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import ProgressLines, assignment_argument, connected, shown_time
-from grader.client.api import Client
+from grader.cli.remote import ProgressLines, assignment_argument, connected, reason_option, shown_time
+from grader.client.api import Client, route
+from grader.client.connection import RefusedError
 from grader.client.messages import Receipt, SubmissionState
 from grader.errors import BellmarkError, RejectedError
 from grader.intake.archive import pack, read_archive
@@ -22,13 +28,39 @@ FILES_LISTED = 40
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--no-wait", is_flag=True, help="Stop once the server has stored it.")
 @click.option("--practice", is_flag=True, help="Run the public instances only. It does not count.")
+@click.option("--anyway", is_flag=True, help="Use an attempt even if files are missing or misnamed.")
+@click.option("--for", "student", metavar="PERSON", help="For an instructor: hand it in as this student's.")
+@click.option("--at", metavar="TIME", help="With --for: when it counts as having arrived. 'due' is on time.")
+@reason_option
 @json_option
-def submit(assignment: tuple[str, str], path: Path, no_wait: bool, practice: bool, as_json: bool) -> None:
-    """Hand in PATH, a zip or a folder, and print its report."""
+def submit(
+    assignment: tuple[str, str],
+    path: Path,
+    no_wait: bool,
+    practice: bool,
+    anyway: bool,
+    student: str | None,
+    at: str | None,
+    reason: str,
+    as_json: bool,
+) -> None:
+    """Hand in PATH, a zip or a folder, and print its report.
+
+    An instructor's PATH may also be a Canvas or Moodle bulk download. Each student gets their own part of it.
+    """
+    name = name_of(path)
     with connected() as client:
-        name, archive = Path(os.path.normpath(path.absolute())).name or "submission", pack(path)
+        if student is None and not practice and (entries := bulk_entries(client, assignment, name, path)):
+            submit_bulk(client, assignment, entries, at, reason, as_json)
+            return
+        if at is not None and student is None:
+            raise click.UsageError("--at goes with --for.")
+        query = {"hold": "never" if anyway else "always" if sys.stdin.isatty() else "if-limited"}
+        if student is not None:
+            query |= {"student": student, "reason": reason, "at": at or "now"}
+        archive = pack(path)
         _list_contents(name, archive, err=as_json)
-        state = client.submit(*assignment, name, archive, practice=practice)
+        state = _sent(partial(client.submit, *assignment, name, archive, practice=practice), query)
         _print_receipt(state.receipt, err=as_json)
         if not as_json:
             importlib.import_module("grader.report.terminal")  # it loads while the worker grades
@@ -69,6 +101,32 @@ def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> 
         ProgressLines("Grading")(state.progress)
     if page is not None:
         tell(f"Wrote {page}.")
+
+
+@click.command()
+@click.argument("submission_id", metavar="ID")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def download(submission_id: str, file: Path) -> None:
+    """Save the zip that was handed in as ID."""
+    with connected() as client:
+        archive = client.send("GET", route("submissions", submission_id.strip(), "archive"))
+    write_new_files(file.parent, {file.name: archive})
+
+
+def _sent(send: Callable[..., SubmissionState], query: dict[str, str]) -> SubmissionState:
+    try:
+        state = send(**query)
+    except RefusedError as refusal:
+        if refusal.status != HTTPStatus.PRECONDITION_FAILED:
+            raise
+        if not sys.stdin.isatty():
+            raise BellmarkError(f"{refusal} To hand it in as it is, add --anyway.") from None
+        tell(str(refusal))
+        click.confirm("Hand it in as it is?", abort=True, err=True)
+        return send(**query | {"hold": "never"})
+    for warning in state.warnings:
+        tell(f"Warning: {warning}")
+    return state
 
 
 def _finished(client: Client, state: SubmissionState) -> SubmissionState:

@@ -33,6 +33,10 @@ def route(*segments: str | int) -> str:
     return "/api/" + "/".join(quote(str(segment), safe="", errors="replace") for segment in segments)
 
 
+def assignment_route(assignment: tuple[str, str], *rest: str) -> str:
+    return route("courses", assignment[0], "assignments", assignment[1], *rest)
+
+
 class Client:
     def __init__(self, logins: Sequence[Login], on_wait: Callable[[str], None] = lambda reason: None) -> None:
         self._logins = logins
@@ -53,7 +57,7 @@ class Client:
         """Asks with the login for `course`. An id does not tell its course, so then each login is tried."""
         if message is not None:
             options |= {
-                "body": message.model_dump_json().encode(),
+                "body": message.model_dump_json(exclude_unset=True).encode(),
                 "headers": {"Content-Type": "application/json"},
             }
         fitting = [login for login in self._logins if course is None or login.course in (course.lower(), None)]
@@ -75,8 +79,14 @@ class Client:
                 f"The answer from {self._connection.url} is not one that this version of Bellmark knows."
             ) from error
 
-    def identity(self) -> Identity:
-        return self.call(Identity, "GET", route("me"))
+    def about(
+        self, answer: type[Answer], method: str, assignment: tuple[str, str], *rest: str, **options: Any
+    ) -> Answer:
+        """Calls one of an assignment's routes."""
+        return self.call(answer, method, assignment_route(assignment, *rest), course=assignment[0], **options)
+
+    def identity(self, course: str | None = None) -> Identity:
+        return self.call(Identity, "GET", route("me"), course=course)
 
     def create_course(self, course: CourseInfo) -> CourseInfo:
         return self.call(CourseInfo, "POST", route("courses"), message=course, repeatable=False)
@@ -104,16 +114,25 @@ class Client:
         return self._await(state, route("spec-versions", state.id), state.course, on_progress)
 
     def submit(
-        self, course: str, assignment: str, name: str, archive: bytes, *, practice: bool = False
+        self,
+        course: str,
+        assignment: str,
+        name: str,
+        archive: bytes,
+        *,
+        practice: bool = False,
+        key: str = "",
+        **query: str,
     ) -> SubmissionState:
+        """The same `key` again gives the same submission. `query` may have hold, student, reason and at."""
         digest = hashlib.sha256(archive).hexdigest()
         state = self.call(
             SubmissionState,
             "POST",
-            route("courses", course, "assignments", assignment, "submissions"),
+            assignment_route((course, assignment), "submissions"),
             course=course,
-            query={"name": name, "practice": practice, "sha256": digest},
-            headers={"Idempotency-Key": secrets.token_hex(16)},
+            query={"name": name, "practice": practice, "sha256": digest, **query},
+            headers={"Idempotency-Key": key or secrets.token_hex(16)},
             body=archive,
         )
         if state.receipt.sha256 != digest:
@@ -130,15 +149,13 @@ class Client:
         return self.send("GET", route("submissions", submission_id, "report.html"))
 
     def scores(self, course: str, assignment: str) -> list[ScoreRow]:
-        path = route("courses", course, "assignments", assignment, "scores")
-        return self.call(list[ScoreRow], "GET", path, course=course)
+        return self.about(list[ScoreRow], "GET", (course, assignment), "scores")
 
     def retry_submission(self, submission_id: str) -> Count:
         return self.call(Count, "POST", route("submissions", submission_id, "retry"))
 
     def retry_assignment(self, course: str, assignment: str) -> Count:
-        path = route("courses", course, "assignments", assignment, "retry")
-        return self.call(Count, "POST", path, course=course)
+        return self.about(Count, "POST", (course, assignment), "retry")
 
     def status(self) -> Status:
         return self.call(Status, "GET", route("status"))

@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from grader.report.model import Report, ReportStatus
 
 Role = Literal["student", "ta", "instructor"]
+Hold = Literal["never", "if-limited", "always"]  # when an upload with missing files is turned back
 VersionStatus = Literal["verifying", "passed", "failed", "error"]
 
 
@@ -25,6 +26,7 @@ class Identity(Message):
 class CourseInfo(Message):
     name: str
     timezone: str = "UTC"
+    grace_days: int = Field(0, ge=0, le=365)  # that each student has for the whole course
 
 
 class Enrolment(Message):
@@ -67,6 +69,8 @@ class VersionState(Message):
     status: VersionStatus
     message: str
     due: datetime | None
+    changes: tuple[str, ...]  # from the version that was live at its upload
+    outdated: int  # submissions that an earlier version graded
     progress: Progress | None
 
 
@@ -84,6 +88,7 @@ class SubmissionState(Message):
     receipt: Receipt
     report: Report
     progress: Progress | None
+    warnings: tuple[str, ...] = ()  # of missing files, in the answer to an upload
 
 
 class ScoreRow(Message):
@@ -92,15 +97,25 @@ class ScoreRow(Message):
     id: str
     email: str
     name: str
+    section: str = ""
     max_score: float
     status: ReportStatus | Literal["missing"] = "missing"
-    score: float | None = None
+    score: float | None = None  # for the gradebook: after the late penalty, or as overridden
+    raw_score: float | None = None  # the report's
     open_points: float = 0
     submission_id: str | None = None
     submitted_at: datetime | None = None
+    due: datetime | None = None
     late: bool = False
+    days_late: int = 0
+    grace_days: int = 0  # spent here
+    penalty: float = 0  # percent
     attempts: int = 0
-    pending: int = 0  # newer attempts that have no result yet, so the score may still change
+    pending: int = 0  # attempts that have no result yet and may come to count
+    excused: bool = False
+    overridden: bool = False
+    team: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # all that must be said beside the score
 
 
 class WorkerInfo(Message):

@@ -11,8 +11,10 @@ from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from grader.client.messages import Role
+from grader.course.database import lock
 from grader.course.errors import ForbiddenError, NotFoundError, UnknownTokenError
-from grader.course.tables import Assignment, Course, Member, Submission, Token
+from grader.course.tables import Assignment, Course, Member, Standing, Submission, Token
+from grader.course.terms import team_of
 
 Rank = Role | Literal["admin"]
 RANKS: tuple[Rank, ...] = ("student", "ta", "instructor", "admin")
@@ -24,6 +26,7 @@ class Actor:
     role: Rank
     member_id: int | None = None
     course_id: int | None = None
+    name: str = "admin"  # as the audit log and marks show it
 
     @property
     def is_staff(self) -> bool:
@@ -42,13 +45,15 @@ ADMIN = Actor("admin")
 
 def authenticate(session: Session, token: str) -> Actor:
     found = session.execute(
-        select(Token.member_id, Member.role, Member.course_id)
+        select(Token.member_id, Member.role, Member.course_id, Member.roster_id, Member.dropped)
         .outerjoin(Member)
         .where(Token.sha256 == _hashed(token), Token.revoked_at.is_(None))
     ).first()
     if found is None:
         raise UnknownTokenError("The token is wrong or has been revoked. Your instructor can reissue it.")
-    return ADMIN if found.member_id is None else Actor(found.role, found.member_id, found.course_id)
+    if found.dropped:
+        raise UnknownTokenError("You have been dropped from this course. Ask your instructor if that is a mistake.")
+    return ADMIN if found.member_id is None else Actor(found.role, found.member_id, found.course_id, found.roster_id)
 
 
 def issue_token(session: Session, member_id: int | None) -> str:
@@ -92,11 +97,38 @@ def find_submission(session: Session, actor: Actor, submission_id: str, least: R
     if (
         submission is None
         or not actor.belongs_to(submission.assignment.course_id)
-        or not (actor.is_staff or submission.member_id == actor.member_id)
+        or not (actor.is_staff or _is_own(session, actor, submission))
     ):
         raise NotFoundError(f"There is no submission {submission_id!r} for this token.")
     actor.require(least)
     return submission
+
+
+def take_turn(session: Session, course: Course) -> None:
+    """Whatever may change a course's scores goes one at a time, and sees all that went before it."""
+    lock(session, course)
+    if session.get_bind().dialect.name != "sqlite":
+        session.expire_all()
+
+
+def assignment_to_change(session: Session, actor: Actor, course: str, name: str, least: Rank) -> Assignment:
+    assignment = find_assignment(session, actor, course, name, least)
+    take_turn(session, assignment.course)
+    return assignment
+
+
+def submission_to_change(session: Session, actor: Actor, submission_id: str, least: Rank) -> Submission:
+    submission = find_submission(session, actor, submission_id, least)
+    take_turn(session, submission.assignment.course)
+    return submission
+
+
+def _is_own(session: Session, actor: Actor, submission: Submission) -> bool:
+    """A team shares its attempts, but not its members' practice."""
+    if submission.member_id == actor.member_id:
+        return True
+    standing = session.get(Standing, (submission.assignment_id, actor.member_id))
+    return standing is not None and not submission.practice and submission.member_id in team_of(standing)
 
 
 def _revoke(session: Session, whose: ColumnElement[bool]) -> int:

@@ -6,19 +6,26 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from grader.client.messages import VersionState
-from grader.course.access import Actor, find_course
-from grader.course.database import Database, lock
-from grader.course.errors import NotFoundError
+from grader.course.access import Actor, find_assignment, find_course, take_turn
+from grader.course.audit import Cause, record
+from grader.course.changes import changes_between
+from grader.course.database import Database
+from grader.course.errors import ConflictError, NotFoundError
 from grader.course.leases import finish
 from grader.course.queue import enqueue, progress_of
+from grader.course.regrades import outdated
+from grader.course.rules import apply_rules
+from grader.course.standings import seat_students
 from grader.course.storage import load_archive, save_archive
 from grader.course.tables import Assignment, Course, Job, SpecVersion
+from grader.course.terms import live_version, require_opened
 from grader.course.times import local, read_time
 from grader.grading import requirements
+from grader.intake.zips import write_zip
 from grader.report.pictures import Exhibit
 from grader.spec.loading import Spec, read_spec
 
@@ -38,7 +45,7 @@ def upload_spec(database: Database, actor: Actor, course_name: str, archive: byt
         zone = find_course(session, actor, course_name, "instructor").timezone
     due_at = None if due is None else read_time(due, zone)
     spec = read_spec(archive)
-    needs = requirements(spec, None)
+    needs, changes = requirements(spec, None), _changes(database, course_name, spec)
     with database.write() as session:
         assignment = _assignment(session, find_course(session, actor, course_name, "instructor"), spec.name)
         version = session.scalar(
@@ -53,6 +60,8 @@ def upload_spec(database: Database, actor: Actor, course_name: str, archive: byt
                 title=spec.title,
                 max_score=spec.max_score,
                 status="verifying",
+                changes="\n".join(changes),
+                uploaded_by=actor.name,
                 uploaded_at=datetime.now(UTC),
             )
             session.add(version)
@@ -60,22 +69,34 @@ def upload_spec(database: Database, actor: Actor, course_name: str, archive: byt
             enqueue(session, "verify", version, needs)
         if due_at is not None:
             version.due_at = due_at
-            if version.status == "passed":
-                assignment.due_at = due_at
+            # Tried at once, so that a due time which the rules refuse is refused to the uploader's face.
+            with session.begin_nested() as trial:
+                apply_rules(session, assignment, {"due_at": due_at}, actor.name)
+                if version.status != "passed":
+                    trial.rollback()
         return version_state(session, version)
 
 
-def accept_version(session: Session, job: Job, exhibits: tuple[Exhibit, ...]) -> None:
+def accept_version(session: Session, job: Job, exhibits: tuple[Exhibit, ...], starter: bytes | None = None) -> None:
     version, assignment = job.version, job.version.assignment
-    lock(session, assignment)
-    lock(session, version)
-    version.status, version.exhibits = "passed", zlib.compress(EXHIBITS.dump_json(exhibits))
+    take_turn(session, assignment.course)
+    version.status, version.starter = "passed", starter
+    version.exhibits = zlib.compress(EXHIBITS.dump_json(exhibits))
     # Uploads may finish in either order. The later one wins, but the earlier may have the only due time.
     if assignment.live_version is None or assignment.live_version.number < version.number:
         assignment.live_version_id = version.id
-        assignment.due_at = version.due_at or assignment.due_at
+        due_at = version.due_at or assignment.due_at
+        versions = select(SpecVersion.id).filter_by(assignment_id=assignment.id)
+        waiting = update(Job).filter_by(kind="grade", state="queued").where(Job.version_id.in_(versions))
+        session.execute(waiting.values(version_id=version.id))
+        record(session, assignment.course, Cause(version.uploaded_by, "spec", f"version {version.number}"), assignment)
     else:
-        assignment.due_at = assignment.due_at or version.due_at
+        due_at = assignment.due_at or version.due_at
+    try:
+        with session.begin_nested():
+            apply_rules(session, assignment, {"due_at": due_at}, version.uploaded_by)
+    except ConflictError as error:  # the rules have changed since the upload
+        version.message = f"Its due time was not taken. {error}"
     finish(session, job)
 
 
@@ -115,17 +136,35 @@ def version_state(session: Session, version: SpecVersion) -> VersionState:
         status=version.status,
         message=version.message,
         due=due_at and local(due_at, assignment.course.timezone),
+        changes=tuple(version.changes.splitlines()),
+        outdated=session.scalars(select(func.count()).select_from(outdated(assignment).subquery())).one(),
         progress=progress,
     )
 
 
+def starter_of(session: Session, actor: Actor, course: str, name: str) -> bytes:
+    """The handout, the starter code and the public worlds, as a zip."""
+    assignment = find_assignment(session, actor, course, name)
+    if not actor.is_staff:
+        require_opened(assignment, datetime.now(UTC))
+    return live_version(assignment).starter or write_zip(())
+
+
+def _changes(database: Database, course_name: str, spec: Spec) -> list[str]:
+    with database.read() as session:
+        named = select(Assignment).join(Course).where(Course.name == course_name.lower(), Assignment.name == spec.name)
+        assignment = session.scalar(named)
+        live = assignment.live_version if assignment else None
+    return changes_between(stored_spec(database, live.archive_sha256), spec) if live else []
+
+
 def _assignment(session: Session, course: Course, name: str) -> Assignment:
-    """The course's assignment of that name, made if it is new, and locked."""
-    lock(session, course)
+    """The course's assignment of that name, made if it is new."""
+    take_turn(session, course)
     assignment = session.scalar(select(Assignment).filter_by(course_id=course.id, name=name))
     if assignment is None:
         assignment = Assignment(course=course, name=name, secret=secrets.token_bytes(32))
         session.add(assignment)
         session.flush()
-    lock(session, assignment)
+        seat_students(session, course)
     return assignment

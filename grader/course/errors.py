@@ -17,3 +17,7 @@ class ForbiddenError(BellmarkError):
 
 class ConflictError(BellmarkError):
     """It clashes with what is already stored."""
+
+
+class HeldError(BellmarkError):
+    """An upload lacks files, and was turned back so that it uses no attempt. Its sender may insist."""

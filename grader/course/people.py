@@ -1,6 +1,7 @@
 """Courses and their members."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -8,13 +9,17 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.client.messages import CourseInfo, Enrolment, Identity, People
-from grader.course.access import Actor, find_course, issue_token, revoke_tokens
+from grader.client.terms import BulkOwner, BulkRow, Exemption, Person
+from grader.course.access import Actor, find_course, issue_token, revoke_tokens, take_turn
+from grader.course.audit import Cause, record
 from grader.course.database import insert, lock
 from grader.course.errors import ConflictError, NotFoundError
+from grader.course.standings import seat_students
 from grader.course.tables import Course, Member
 from grader.course.times import zone_name
 from grader.errors import BellmarkError
 from grader.gradebook.roster import RosterEntry
+from grader.intake.tables import fold
 
 COURSE_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 
@@ -44,7 +49,7 @@ def identity(session: Session, actor: Actor) -> Identity:
 
 def create_course(session: Session, actor: Actor, wanted: CourseInfo) -> CourseInfo:
     actor.require("admin")
-    course = CourseInfo(name=wanted.name.lower(), timezone=zone_name(wanted.timezone))
+    course = wanted.model_copy(update={"name": wanted.name.lower(), "timezone": zone_name(wanted.timezone)})
     if not COURSE_NAME.fullmatch(course.name):
         raise BellmarkError("A course's name is up to 64 letters, digits, '.', '_' and '-', such as rl-2027.")
     new = insert(session, Course).values(**course.model_dump(), created_at=datetime.now(UTC))
@@ -56,7 +61,7 @@ def create_course(session: Session, actor: Actor, wanted: CourseInfo) -> CourseI
 def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequence[RosterEntry]) -> list[Enrolment]:
     """Adds and updates members, and removes none. Those who are new to the course get a token."""
     course = find_course(session, actor, course_name, "instructor")
-    lock(session, course)
+    take_turn(session, course)
     directory = Directory(session, course)
     known = [_known(directory, entry) for entry in roster]
     lines: dict[Member, int] = {}
@@ -72,6 +77,7 @@ def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequ
         members.append(member)
     session.add_all(members)
     session.flush()
+    seat_students(session, course)
     return [
         _enrolment(member, None if old else issue_token(session, member.id))
         for member, old in zip(members, known, strict=True)
@@ -90,6 +96,59 @@ def replace_tokens(
         members |= dict.fromkeys(member for member in directory.members if member.role == "student")
     revoke_tokens(session, [member.id for member in members])
     return [_enrolment(member, issue_token(session, member.id) if reissue else None) for member in members]
+
+
+def list_people(session: Session, actor: Actor, course_name: str) -> list[Person]:
+    return list(map(_person, Directory(session, find_course(session, actor, course_name, "ta")).members))
+
+
+def drop(session: Session, actor: Actor, course_name: str, change: Exemption) -> Person:
+    """A dropped person's token stops working, and they leave every list. Their work stays, for an undo."""
+    course = find_course(session, actor, course_name, "instructor")
+    take_turn(session, course)
+    member = Directory(session, course).find(change.person)
+    if member.id == actor.member_id:
+        raise ConflictError("You cannot drop yourself.")
+    member.dropped = not change.undo
+    record(session, course, Cause(actor.name, "drop", "undone" * change.undo, change.reason), member_id=member.id)
+    return _person(member)
+
+
+def match_owners(session: Session, actor: Actor, course_name: str, owners: Sequence[BulkOwner]) -> list[BulkRow]:
+    """Whose each entry of a bulk download is. A name decides only where it fits one student and one entry."""
+    members = Directory(session, find_course(session, actor, course_name, "instructor")).members
+    by_id = {("canvas", m.canvas_id): m for m in members} | {("moodle", m.moodle_id): m for m in members}
+    by_name = defaultdict(set)
+    for member in members:
+        words = member.name.replace(",", " ").split()
+        # Canvas runs the family name and the given name together, and either may have several words.
+        for turn in range(len(words)):
+            by_name[fold("".join(words[turn:] + words[:turn]))].add(member)
+
+    def match(owner: BulkOwner) -> Member | None:
+        if owner.external_id and (known := by_id.get((owner.system, owner.external_id))):
+            return known
+        named = by_name[fold(owner.name)] if fold(owner.name) else set()
+        member = next(iter(named)) if len(named) == 1 else None
+        # A Canvas id is for good, so a namesake with another one is somebody else.
+        return None if member and owner.system == "canvas" and member.canvas_id else member
+
+    found = list(map(match, owners))
+    claims = Counter(found)
+    rows = []
+    for owner, person in zip(owners, found, strict=True):
+        label = f"{owner.name} {owner.external_id}".strip()
+        if person is None or claims[person] > 1:
+            source = "Canvas's gradebook" if owner.system == "canvas" else "this assignment's Moodle worksheet"
+            rows.append(BulkRow(owner=label, problem=f"No single person fits. Import {source} as the roster."))
+        else:
+            rows.append(BulkRow(owner=label, id=person.roster_id))
+    return rows
+
+
+def _person(member: Member) -> Person:
+    shared = {field: getattr(member, field) for field in Person.model_fields}
+    return Person(**shared | {"id": member.roster_id})
 
 
 def _known(directory: Directory, entry: RosterEntry) -> Member | None:

@@ -4,9 +4,13 @@ import zlib
 
 from sqlalchemy.orm import Session
 
+from grader.course.access import take_turn
+from grader.course.audit import GRADER, Cause
 from grader.course.database import now
 from grader.course.leases import finish
+from grader.course.standings import settle_submission
 from grader.course.tables import Grading, Job
+from grader.course.tally import tally
 from grader.errors import GraderError
 from grader.report.model import Report
 
@@ -16,6 +20,7 @@ def store_report(session: Session, job: Job, report: Report) -> Grading:
     if report.status not in ("graded", "rejected"):
         raise GraderError(f"The grader returned a report with the status {report.status}: {report.message}")
     assert job.submission is not None
+    take_turn(session, job.submission.assignment.course)
     grading = Grading(
         job_id=job.id,
         submission_id=job.submission_id,
@@ -29,8 +34,10 @@ def store_report(session: Session, job: Job, report: Report) -> Grading:
     )
     session.add(grading)
     session.flush()
+    tally(session, grading, report)
     if job.kind == "grade" and job.submission.grading_id is None:
         job.submission.grading_id = grading.id
+        settle_submission(session, job.submission, Cause(GRADER, report.status, f"submission {job.submission_id}"))
     finish(session, job)
     return grading
 

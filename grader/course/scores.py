@@ -1,97 +1,221 @@
-"""Each student's standing. It is read from columns, and no report is parsed."""
+"""Students' standings as rows, each with all that must be said beside its score."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from sqlalchemy import case, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, exists, func, or_, select
+from sqlalchemy.orm import Session, contains_eager
 
 from grader.client.messages import ScoreRow
+from grader.client.review import Listing, Search
+from grader.client.terms import AttemptRow
 from grader.course.access import Actor, find_assignment
-from grader.course.submissions import is_late
-from grader.course.tables import Assignment, Grading, Job, Member, Submission
+from grader.course.anonymity import is_blind, label
+from grader.course.lateness import days_late
+from grader.course.reckoning import Lens, Result, attempts_of, reckon
+from grader.course.standings import bound_up_with
+from grader.course.tables import Assignment, CheckOutcome, Job, Member, Standing, Submission
+from grader.course.terms import live_version, marks_released, members_in, team_of
 from grader.course.times import local
 from grader.report.model import ReportStatus
+from grader.report.outline import number
+
+Unfinished = dict[str, tuple[int | None, ReportStatus]]  # by submission: who sent it, and how it stands
 
 
-@dataclass(frozen=True)
-class Attempt:
-    submission_id: str
-    arrived_at: datetime
-    status: ReportStatus
-    score: float | None
-    max_score: float | None
-    open_points: float | None
+def scores(session: Session, actor: Actor, course: str, name: str, search: Search) -> Listing:
+    """For staff the students who fit the search, and for a student their own row."""
+    assignment = find_assignment(session, actor, course, name)
+    if not actor.is_staff:
+        return Listing(total=1, page=1, pages=1, rows=(own_row(session, actor, assignment),))
+    blind = is_blind(actor, assignment)
+    query = enrolled(assignment).where(*_conditions(search, blind))
+    total = session.scalars(select(func.count()).select_from(query.subquery())).one()
+    size = search.per_page or max(total, 1)
+    query = query.order_by(*_order(search, blind)).limit(size).offset((search.page - 1) * size)
+    rows = staff_rows(session, actor, assignment, session.scalars(query).all())
+    return Listing(total=total, page=search.page, pages=max(1, math.ceil(total / size)), rows=tuple(rows))
 
 
-def scores(session: Session, actor: Actor, course: str, assignment_name: str) -> list[ScoreRow]:
-    """For staff a row for every student, and for a student their own."""
-    assignment = find_assignment(session, actor, course, assignment_name)
-    only = None if actor.is_staff else actor.member_id
-    students = select(Member).filter_by(course_id=assignment.course_id, role="student").order_by(Member.roster_id)
-    if only is not None:
-        students = students.filter_by(id=only)
-    attempts = attempts_by_member(session, assignment, only)
-    return [_row(assignment, student, attempts[student.id]) for student in session.scalars(students)]
+def is_enrolled(assignment: Assignment) -> ColumnElement[bool]:
+    """For a query that joins standings to their members."""
+    return (Standing.assignment_id == assignment.id) & (Member.role == "student") & ~Member.dropped
 
 
-def attempts_by_member(
-    session: Session, assignment: Assignment, only: int | None = None
-) -> defaultdict[int | None, list[Attempt]]:
+def enrolled(assignment: Assignment) -> Select[Standing]:
+    return select(Standing).join(Member).options(contains_eager(Standing.member)).where(is_enrolled(assignment))
+
+
+def staff_rows(session: Session, actor: Actor, assignment: Assignment, standings: Sequence[Standing]) -> list[ScoreRow]:
+    return _rows(session, assignment, [(each, each) for each in standings], blind=is_blind(actor, assignment))
+
+
+def own_results(
+    session: Session, actor: Actor, assignments: Sequence[Assignment]
+) -> dict[Assignment, tuple[Standing, Result]]:
+    """A student's results as they may know them: without the marks that have not been released."""
+    lens = Lens(unmarked=[each.id for each in assignments if not marks_released(session, each)])
+    found = reckon(session, assignments, [actor.member_id or 0], lens)
+    return {assignment: (standing, result) for assignment, standing, result in found}
+
+
+def own_row(session: Session, actor: Actor, assignment: Assignment) -> ScoreRow:
+    results = own_results(session, actor, bound_up_with(session, assignment.course, assignment))
+    return row_of(session, assignment, *results[assignment])
+
+
+def row_of(session: Session, assignment: Assignment, standing: Standing, result: Result) -> ScoreRow:
+    return _rows(session, assignment, [(standing, result)], blind=False)[0]
+
+
+def attempt_rows(
+    session: Session, assignment: Assignment, standing: Standing, result: Result | Standing, *, marked: bool
+) -> tuple[AttemptRow, ...]:
     """Oldest first, without practice."""
-    query = (
-        select(
-            Submission.member_id,
-            Submission.id,
-            Submission.arrived_at,
-            func.coalesce(Grading.status, case((Job.state == "failed", "error"), else_=Job.state)),
-            Grading.score,
-            Grading.max_score,
-            Grading.open_points,
+    zone, team = assignment.course.timezone, team_of(standing)
+    waiting = unfinished(session, assignment, team)
+    return tuple(
+        AttemptRow(
+            id=attempt.id,
+            arrived_at=local(attempt.arrived_at, zone),
+            status=attempt.outcome or waiting.get(attempt.id, (None, "running"))[1],
+            score=attempt.score,
+            max_score=attempt.max_score,
+            open_points=attempt.open_points or 0,
+            days_late=days_late(attempt.arrived_at, result.due_at, zone),
+            counts=attempt.id == result.submission_id and attempt.outcome == "graded",
         )
+        for attempt in sorted(attempts_of(session, assignment, team, Lens(unmarked=[] if marked else [assignment.id])))
+    )
+
+
+def attempts_used(session: Session, assignment: Assignment, member_ids: Collection[int]) -> int:
+    """One that is waiting counts, so that a burst cannot pass the limit. A fault of the grader's does not."""
+    made = sum(attempt.outcome != "rejected" for attempt in attempts_of(session, assignment, member_ids))
+    return made - sum(status == "error" for _, status in unfinished(session, assignment, member_ids).values())
+
+
+def unfinished(session: Session, assignment: Assignment, member_ids: Collection[int] | None = None) -> Unfinished:
+    query = (
+        select(Submission.id, Submission.member_id, Job.state)
         .join(Job, (Job.submission_id == Submission.id) & (Job.kind == "grade"))
-        .outerjoin(Grading, Grading.id == Submission.grading_id)
-        .where(Submission.assignment_id == assignment.id, ~Submission.practice)
-        .order_by(Submission.arrived_at, Job.id)
+        .where(Submission.assignment_id == assignment.id, Submission.grading_id.is_(None), ~Submission.practice)
     )
-    if only is not None:
-        query = query.where(Submission.member_id == only)
-    attempts = defaultdict(list)
-    for row in session.execute(query):
-        attempts[row.member_id].append(Attempt(*row[1:]))
-    return attempts
+    if member_ids is not None:
+        query = query.where(Submission.member_id.in_(member_ids))
+    statuses: dict[str, ReportStatus] = {"queued": "queued", "failed": "error"}
+    return {name: (sender, statuses.get(state, "running")) for name, sender, state in session.execute(query)}
 
 
-def counted_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
-    """The graded attempt that arrived last, in whichever order they were graded."""
-    return next((attempt for attempt in reversed(attempts) if attempt.status == "graded"), None)
+def roster_ids(session: Session, member_ids: Collection[int]) -> dict[int, str]:
+    query = select(Member.id, Member.roster_id).where(Member.id.in_(member_ids))
+    return dict(session.execute(query).all()) if member_ids else {}
 
 
-def _row(assignment: Assignment, student: Member, attempts: Sequence[Attempt]) -> ScoreRow:
-    assert assignment.live_version is not None
-    row = ScoreRow(
-        id=student.roster_id,
-        email=student.email,
-        name=student.name,
-        max_score=assignment.live_version.max_score,
-    )
-    if not attempts:
-        return row
-    counted = counted_attempt(attempts)
-    shown = counted or attempts[-1]
-    newer = attempts[attempts.index(counted) + 1 :] if counted else attempts
-    return row.model_copy(
-        update={
-            "status": shown.status,
-            "score": shown.score,
-            "max_score": counted.max_score if counted else row.max_score,
-            "open_points": shown.open_points or 0.0,
-            "submission_id": shown.submission_id,
-            "submitted_at": local(shown.arrived_at, assignment.course.timezone),
-            "late": is_late(shown.arrived_at, assignment.due_at),
-            "attempts": sum(attempt.status not in ("rejected", "error") for attempt in attempts),
-            "pending": sum(attempt.status != "rejected" for attempt in newer),
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'s' * (count != 1)}"
+
+
+def _rows(
+    session: Session, assignment: Assignment, pairs: Sequence[tuple[Standing, Result | Standing]], *, blind: bool
+) -> list[ScoreRow]:
+    zone, points = assignment.course.timezone, live_version(assignment).max_score
+    waiting = unfinished(session, assignment, team_of(pairs[0][0]) if len(pairs) == 1 else None)
+    faults = Counter(sender for sender, status in waiting.values() if status == "error")
+    mates = roster_ids(session, {mate for standing, _ in pairs for mate in members_in(standing.team)})
+    rows = []
+    for standing, result in pairs:
+        member = Member(email="", name="", section="") if blind else standing.member
+        status: Any = "graded"
+        if result.submission_id is None:
+            status = "missing"
+        elif result.raw_score is None:
+            status = waiting.get(result.submission_id, (None, "running"))[1] if result.pending else "rejected"
+        rows.append(
+            ScoreRow(
+                id=label(standing, anonymous=blind),
+                email=member.email,
+                name=member.name,
+                section=member.section,
+                max_score=result.max_score or points,
+                status=status,
+                score=result.score,
+                raw_score=result.raw_score,
+                open_points=result.open_points,
+                submission_id=result.submission_id,
+                submitted_at=result.submitted_at and local(result.submitted_at, zone),
+                due=result.due_at and local(result.due_at, zone),
+                late=result.days_late > 0,
+                days_late=result.days_late,
+                grace_days=result.grace_days,
+                penalty=result.penalty,
+                attempts=result.attempts - sum(faults[mate] for mate in team_of(standing)),
+                pending=result.pending,
+                excused=standing.excused,
+                overridden=standing.override is not None,
+                team=() if blind else tuple(mates[mate] for mate in members_in(standing.team)),
+                notes=notes_on(standing, result),
+            )
+        )
+    return rows
+
+
+def notes_on(standing: Standing, result: Result | Standing) -> tuple[str, ...]:
+    if standing.excused:
+        return ("excused",)
+    if standing.override is not None:
+        return ("set by the instructor",)
+    notes = []
+    if result.days_late:
+        notes.append(f"{counted(result.days_late, 'day')} late")
+    if result.grace_days:
+        notes.append(f"{counted(result.grace_days, 'grace day')} spent")
+    if result.penalty:
+        notes.append(f"{number(result.penalty)}% off {number(result.raw_score or 0)}")
+    if result.open_points:
+        notes.append(f"not final: a TA has yet to decide {counted(result.open_points, 'point')}")
+    elif result.open_checks:
+        notes.append("not final: a TA has yet to confirm it")
+    if result.pending and result.raw_score is not None:
+        notes.append("another attempt has no result yet")
+    return tuple(notes)
+
+
+def _conditions(search: Search, blind: bool) -> list[ColumnElement[bool]]:
+    conditions = []
+    if search.text:
+        columns = () if blind else (Member.roster_id, Member.name, Member.email, Member.section)
+        words = [column.icontains(search.text, autoescape=True) for column in columns]
+        # SQLite folds the case of ASCII alone, so a name that begins with an accent is also tried in capitals.
+        words += [column.contains(search.text.title(), autoescape=True) for column in columns]
+        alias = Standing.alias.startswith(search.text.removeprefix("anon-"), autoescape=True)
+        is_alias = blind or search.text.startswith("anon-")
+        conditions.append(or_(Standing.submission_id == search.text, *words, *[alias] * is_alias))
+    if search.only:
+        groups = {
+            "missing": (Standing.attempts == 0) & ~Standing.excused,
+            "late": Standing.days_late > 0,
+            "unmarked": Standing.open_checks > 0,
+            "pending": Standing.pending > 0,
+            "overridden": Standing.override.is_not(None),
+            "excused": Standing.excused.is_(True),
         }
-    )
+        conditions.append(groups[search.only])
+    outcome = exists().where(Submission.id == Standing.submission_id, CheckOutcome.grading_id == Submission.grading_id)
+    if search.failed:
+        outcome = outcome.where(CheckOutcome.check_id == search.failed, CheckOutcome.status == "failed")
+    if search.bug:
+        outcome = outcome.where(CheckOutcome.bug == search.bug)
+    return conditions + [outcome] * bool(search.failed or search.bug)
+
+
+def _order(search: Search, blind: bool) -> list[Any]:
+    """Under anonymous marking the order too must tell nothing of names."""
+    identity = Standing.alias if blind else Member.roster_id
+    keys: dict[str, Any] = {"score": Standing.score, "attempts": Standing.attempts, "submitted": Standing.submitted_at}
+    if not blind:
+        keys |= {"name": func.lower(Member.name), "section": Member.section}
+    key = keys.get(search.sort, identity)
+    return [(key.desc() if search.descending else key.asc()).nulls_last(), identity]

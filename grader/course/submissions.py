@@ -1,30 +1,26 @@
-"""Taking in a submission, and showing it to each role."""
-
-import hashlib
-import logging
-import secrets
-from dataclasses import dataclass, field
-from datetime import datetime
+"""Showing a submission to each role."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.client.messages import Progress, Receipt, SubmissionState
-from grader.course.access import Actor, find_assignment
-from grader.course.assignments import stored_spec
-from grader.course.database import Database, is_outage, lock
-from grader.course.errors import ConflictError
-from grader.course.queue import enqueue, progress_of
-from grader.course.results import store_report, stored_report
-from grader.course.storage import save_archive
-from grader.course.tables import Job, Member, SpecVersion, Submission
+from grader.course.access import Actor
+from grader.course.anonymity import is_blind, masked, masker
+from grader.course.lateness import days_late
+from grader.course.queue import progress_of
+from grader.course.reckoning import Result
+from grader.course.results import stored_report
+from grader.course.scores import notes_on, own_results
+from grader.course.standings import bound_up_with
+from grader.course.storage import load_archive
+from grader.course.tables import Job, SpecVersion, Standing, Submission
+from grader.course.tally import marks_on, with_marks
+from grader.course.terms import hidden_released, marks_released, team_standings, terms_for
 from grader.course.times import local
-from grader.errors import RejectedError
-from grader.grading import requirements
 from grader.intake.archive import read_archive
+from grader.intake.zips import write_zip
 from grader.report.model import Report, ReportStatus
-
-log = logging.getLogger(__name__)
+from grader.report.outline import number
 
 FAULT_MESSAGE = (
     "The grader failed on this submission. That is not your fault and it is not a score: "
@@ -33,89 +29,71 @@ FAULT_MESSAGE = (
 STUDENT_PROGRESS_STEPS = 4
 
 
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    archive: bytes = field(repr=False)
-    key: str  # the sender's own; the same key again gives the same submission
-    arrived_at: datetime  # of the last byte, so that a slow upload cannot hold a deadline open
-    practice: bool = False
-
-
-def submit(database: Database, actor: Actor, course: str, assignment_name: str, upload: Upload) -> SubmissionState:
-    """Returns only once the submission is on disk. The archive is read before the write begins."""
-    with database.read() as session:
-        live = find_assignment(session, actor, course, assignment_name).live_version
-        assert live is not None
-    needs, rejection = _inspect(database, live, upload)
-    upload_key = hashlib.sha256(ascii((live.assignment_id, actor.member_id, upload.key)).encode()).hexdigest()
-    with database.write() as session:
-        version = session.get_one(SpecVersion, live.id)
-        # One sender's uploads are stored one at a time, so each sees those before it.
-        lock(
-            session,
-            version.assignment if actor.member_id is None else session.get_one(Member, actor.member_id),
-        )
-        submission = session.scalar(select(Submission).filter_by(upload_key=upload_key))
-        sha256 = save_archive(session, upload.archive)
-        if submission is None:
-            submission = Submission(
-                id=secrets.token_hex(8),
-                assignment=version.assignment,
-                member_id=actor.member_id,
-                upload_key=upload_key,
-                name=upload.name,
-                archive_sha256=sha256,
-                size=len(upload.archive),
-                practice=upload.practice,
-                arrived_at=upload.arrived_at,
-            )
-            session.add(submission)
-            job = enqueue(session, "grade", version, needs, submission_id=submission.id, member_id=actor.member_id)
-            if rejection is not None:
-                store_report(session, job, _bare_report(submission, version, "rejected", rejection))
-        elif (submission.archive_sha256, submission.practice) != (sha256, upload.practice):
-            raise ConflictError("That Idempotency-Key was already used for another upload.")
-        return submission_state(session, actor, submission)
-
-
 def submission_state(session: Session, actor: Actor, submission: Submission) -> SubmissionState:
     """The one place that decides what of a submission an actor sees."""
+    assignment = submission.assignment
     job = session.scalars(select(Job).filter_by(submission_id=submission.id, kind="grade")).one()
     if job.state == "done" and submission.grading is None:  # it ended since the submission was read
         session.refresh(submission)
-    progress = None
+    team, progress = team_standings(session, assignment, submission.member_id), None
     if submission.grading is not None:
-        report = stored_report(submission.grading)
+        # A TA's comment may quote a hidden run, and marks are revised until they are released.
+        shows_marks = actor.is_staff or marks_released(session, assignment)
+        report = with_marks(stored_report(submission.grading), marks_on(session, submission.id) if shows_marks else {})
+        if team and report.status == "graded" and not submission.practice:
+            message = f"{report.message} {_what_counts(session, actor, submission, team)}".strip()
+            report = report.model_copy(update={"message": message})
     elif job.state == "failed":
         message = f"The grader failed {job.tries} times: {job.error}" if actor.is_staff else FAULT_MESSAGE
-        report = _bare_report(submission, job.version, "error", message)
+        report = bare_report(submission, job.version, "error", message)
     else:
-        report = _bare_report(submission, job.version, "running" if job.state == "running" else "queued")
+        report = bare_report(submission, job.version, "running" if job.state == "running" else "queued")
         progress = progress_of(session, job)
     if not actor.is_staff:
-        report = report.for_student()
+        report = report if hidden_released(session, assignment) else report.for_student()
         progress = progress and _blurred(progress)
-    return SubmissionState(receipt=_receipt(submission), report=report, progress=progress)
+    if team and is_blind(actor, assignment):
+        report = masked(report, team)
+    return SubmissionState(receipt=_receipt(submission, team), report=report, progress=progress)
 
 
-def is_late(arrived_at: datetime, due_at: datetime | None) -> bool:
-    return due_at is not None and arrived_at > due_at
+def files_of(session: Session, actor: Actor, submission: Submission) -> dict[str, bytes]:
+    """By path. Under anonymous marking the paths are masked; what the files hold is not."""
+    files = read_archive("the submission", load_archive(session, submission.archive_sha256)).files
+    if not is_blind(actor, submission.assignment):
+        return dict(files)
+    mask = masker(team_standings(session, submission.assignment, submission.member_id))
+    shown: dict[str, bytes] = {}
+    for path, content in files.items():
+        name = mask(path)
+        shown[f"{len(shown)}/{name}" if name in shown else name] = content
+    return shown
 
 
-def _inspect(database: Database, version: SpecVersion, upload: Upload) -> tuple[frozenset[str], str | None]:
-    """What a worker needs for the archive, or why it is unusable."""
-    try:
-        submission = read_archive(upload.name, upload.archive)
-        return requirements(stored_spec(database, version.archive_sha256), submission), None
-    except RejectedError as error:
-        return frozenset(), str(error)
-    except Exception as error:
-        if is_outage(error):
-            raise
-        # A fault of ours must not cost the student their arrival time. A worker will meet it and report it.
-        log.exception("could not inspect an upload")
-        return frozenset(), None
+def archive_of(session: Session, actor: Actor, submission: Submission) -> bytes:
+    if is_blind(actor, submission.assignment):
+        return write_zip(files_of(session, actor, submission).items())
+    return load_archive(session, submission.archive_sha256)
+
+
+def _what_counts(session: Session, actor: Actor, submission: Submission, team: list[Standing]) -> str:
+    """A report's own total is not the student's score if it is late, overridden or not the attempt that counts."""
+    assignment = submission.assignment
+    standing = next(each for each in team if each.member_id == submission.member_id)
+    result: Result | Standing = standing
+    if not actor.is_staff:
+        standing, result = own_results(session, actor, bound_up_with(session, assignment.course, assignment))[
+            assignment
+        ]
+    if result.score is None:
+        return "Excused: this assignment has no score." if standing.excused else ""
+    if standing.override is not None:
+        return f"The instructor has set this assignment's score to {number(result.score)}."
+    if result.submission_id != submission.id:
+        return f"This attempt does not count: {result.submission_id} does."
+    if result.days_late:
+        return f"It counts as {number(result.score)} ({'; '.join(notes_on(standing, result))})."
+    return ""
 
 
 def _blurred(progress: Progress) -> Progress:
@@ -125,7 +103,7 @@ def _blurred(progress: Progress) -> Progress:
     return Progress(done=STUDENT_PROGRESS_STEPS * progress.done // progress.total, total=STUDENT_PROGRESS_STEPS)
 
 
-def _bare_report(submission: Submission, version: SpecVersion, status: ReportStatus, message: str = "") -> Report:
+def bare_report(submission: Submission, version: SpecVersion, status: ReportStatus, message: str = "") -> Report:
     return Report(
         id=submission.id,
         submission=submission.name,
@@ -137,14 +115,15 @@ def _bare_report(submission: Submission, version: SpecVersion, status: ReportSta
     )
 
 
-def _receipt(submission: Submission) -> Receipt:
+def _receipt(submission: Submission, team: list[Standing]) -> Receipt:
     assignment = submission.assignment
+    zone, due_at = assignment.course.timezone, terms_for(assignment, team).due_at
     return Receipt(
         id=submission.id,
         course=assignment.course.name,
         assignment=assignment.name,
-        arrived_at=local(submission.arrived_at, assignment.course.timezone),
+        arrived_at=local(submission.arrived_at, zone),
         sha256=submission.archive_sha256,
         size=submission.size,
-        late=not submission.practice and is_late(submission.arrived_at, assignment.due_at),
+        late=not submission.practice and days_late(submission.arrived_at, due_at, zone) > 0,
     )

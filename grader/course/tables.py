@@ -7,7 +7,9 @@ from sqlalchemy import Double, ForeignKey, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from grader.client.messages import Role, VersionStatus
+from grader.client.terms import Counts, Release, TeamsBy
 from grader.course.columns import Moment, Words
+from grader.report.model import CheckStatus
 
 JobKind = Literal["grade", "regrade", "verify"]
 JobState = Literal["queued", "running", "done", "failed"]
@@ -28,6 +30,7 @@ class Base(DeclarativeBase):
         datetime: Moment,
         float: Double,
         **dict.fromkeys((str, Role, VersionStatus, JobKind, JobState, Outcome), Words),
+        **dict.fromkeys((Counts, TeamsBy, Release, CheckStatus), Words),
     }
 
 
@@ -41,6 +44,7 @@ class Course(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
     timezone: Mapped[str]
+    grace_days: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime]
 
 
@@ -63,6 +67,7 @@ class Member(Base):
     section: Mapped[str] = mapped_column(default="")
     canvas_id: Mapped[str] = mapped_column(default="")
     moodle_id: Mapped[str] = mapped_column(default="")
+    dropped: Mapped[bool] = mapped_column(default=False)
 
     course: Mapped[Course] = relationship()
 
@@ -94,7 +99,20 @@ class Assignment(Base):
     course_id: Mapped[int] = part_of("courses")
     name: Mapped[str]
     secret: Mapped[bytes]
+    # The fields of client.terms.Rules, which says what they mean.
+    opens_at: Mapped[datetime | None]
     due_at: Mapped[datetime | None]
+    late_days: Mapped[int | None]
+    late_penalty: Mapped[float] = mapped_column(default=0)
+    grace_days: Mapped[int | None]
+    attempts: Mapped[int | None]
+    counts: Mapped[Counts] = mapped_column(default="last")
+    team_size: Mapped[int] = mapped_column(default=1)
+    teams_by: Mapped[TeamsBy] = mapped_column(default="students")
+    release: Mapped[Release] = mapped_column(default="manual")
+    anonymous: Mapped[bool] = mapped_column(default=False)
+    marks_released: Mapped[bool] = mapped_column(default=False)
+    hidden_released: Mapped[bool] = mapped_column(default=False)  # an automatic release is seen by the clock
     # None until a version passes. Not a foreign key, so that the tables can be copied in one order.
     live_version_id: Mapped[int | None]
 
@@ -119,6 +137,9 @@ class SpecVersion(Base):
     message: Mapped[str] = mapped_column(default="")
     due_at: Mapped[datetime | None]  # becomes the assignment's if this version passes
     exhibits: Mapped[bytes | None] = mapped_column(deferred=True)  # the ground truth, for staff alone
+    starter: Mapped[bytes | None] = mapped_column(deferred=True)  # a zip of what students start from
+    changes: Mapped[str] = mapped_column(default="")  # one a line
+    uploaded_by: Mapped[str] = mapped_column(default="")
     uploaded_at: Mapped[datetime]
 
     assignment: Mapped[Assignment] = relationship()
@@ -138,6 +159,7 @@ class Submission(Base):
     practice: Mapped[bool]
     arrived_at: Mapped[datetime]
     grading_id: Mapped[int | None]  # the one in force; no foreign key, as with Assignment.live_version_id
+    revision: Mapped[int] = mapped_column(default=0)  # grows with each change to what a marker sees
 
     assignment: Mapped[Assignment] = relationship()
     member: Mapped[Member | None] = relationship()
@@ -202,8 +224,111 @@ class Grading(Base):
     score: Mapped[float | None]
     max_score: Mapped[float]
     open_points: Mapped[float]
+    open_checks: Mapped[int] = mapped_column(default=0)
+    merit: Mapped[float] = mapped_column(default=0)  # what decides the best attempt: see tally.merit
+    # The same four with people's marks, which students do not see before their release.
+    marked_score: Mapped[float | None]
+    marked_open_points: Mapped[float] = mapped_column(default=0)
+    marked_open_checks: Mapped[int] = mapped_column(default=0)
+    marked_merit: Mapped[float] = mapped_column(default=0)
     created_at: Mapped[datetime]
     report: Mapped[bytes] = mapped_column(deferred=True)  # the staff view; results.stored_report reads it
+
+
+class CheckOutcome(Base):
+    """How one check of a grading stands, with its mark, so that a class can be counted without its reports."""
+
+    __tablename__ = "check_outcomes"
+
+    grading_id: Mapped[int] = part_of("gradings", primary_key=True)
+    check_id: Mapped[str] = mapped_column(primary_key=True)
+    status: Mapped[CheckStatus]
+    bug: Mapped[str | None]
+
+
+class StoredMark(Base):
+    """It belongs to the submission and not to a grading, so it outlasts a regrade."""
+
+    __tablename__ = "marks"
+
+    submission_id: Mapped[str] = part_of("submissions", primary_key=True)
+    check_id: Mapped[str] = mapped_column(primary_key=True)
+    score: Mapped[float]
+    out_of: Mapped[float]  # the check's points at the time
+    accepted: Mapped[bool]
+    comment: Mapped[str]
+    marker: Mapped[str]
+    marked_at: Mapped[datetime]
+
+
+class Standing(Base):
+    """One student in one assignment: their own terms, and the result that `standings.settle` keeps up to date."""
+
+    __tablename__ = "standings"
+
+    assignment_id: Mapped[int] = part_of("assignments", primary_key=True)
+    member_id: Mapped[int] = part_of("members", primary_key=True, index=True)
+    alias: Mapped[str]  # for anonymous marking
+    extended_to: Mapped[datetime | None]
+    extra_attempts: Mapped[int] = mapped_column(default=0)
+    excused: Mapped[bool] = mapped_column(default=False)
+    override: Mapped[float | None]
+    chosen_id: Mapped[str | None]  # a submission
+    chosen_by_staff: Mapped[bool] = mapped_column(default=False)
+    team: Mapped[str] = mapped_column(default="")  # its members' ids, as terms.team_key writes them
+    wish: Mapped[str] = mapped_column(default="")  # the team that this student has agreed to
+
+    # The fields of reckoning.Result, which says what they mean.
+    submission_id: Mapped[str | None]
+    submitted_at: Mapped[datetime | None]
+    due_at: Mapped[datetime | None]
+    score: Mapped[float | None]
+    raw_score: Mapped[float | None]
+    max_score: Mapped[float | None]
+    open_points: Mapped[float] = mapped_column(default=0)
+    open_checks: Mapped[int] = mapped_column(default=0)
+    days_late: Mapped[int] = mapped_column(default=0)
+    grace_days: Mapped[int] = mapped_column(default=0)
+    penalty: Mapped[float] = mapped_column(default=0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    pending: Mapped[int] = mapped_column(default=0)
+
+    member: Mapped[Member] = relationship()
+
+
+class StoredRequest(Base):
+    """A student's request for a regrade."""
+
+    __tablename__ = "regrade_requests"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    assignment_id: Mapped[int] = part_of("assignments", index=True)
+    submission_id: Mapped[str] = part_of("submissions", index=True)
+    member_id: Mapped[int] = part_of("members", index=True)
+    text: Mapped[str]
+    asked_at: Mapped[datetime]
+    answer: Mapped[str | None]
+    answered_at: Mapped[datetime | None]
+
+    submission: Mapped[Submission] = relationship()
+
+
+class AuditRow(Base):
+    """Only ever added, in the transaction of the change that it records."""
+
+    __tablename__ = "audit"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[int] = part_of("courses", index=True)
+    assignment_id: Mapped[int | None] = part_of("assignments", index=True)
+    member_id: Mapped[int | None] = part_of("members", index=True)
+    at: Mapped[datetime]
+    actor: Mapped[str]
+    action: Mapped[str]
+    detail: Mapped[str]
+    before: Mapped[float | None]
+    after: Mapped[float | None]
+    reason: Mapped[str]
 
 
 class StoredEvidence(Base):

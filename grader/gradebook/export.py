@@ -53,7 +53,7 @@ def plain_csv(rows: Sequence[GradeRow]) -> bytes:
         values = (row.extra.get(name, "") for name in extras)
         further = [value if isinstance(value, str) else _number(value) for value in values]
         lines.append([row.id, row.email, row.name, row.section, *grade, *further])
-    return _csv(lines)
+    return spreadsheet(lines)
 
 
 def canvas_csv(rows: Sequence[GradeRow], assignment_title: str) -> Export:
@@ -69,7 +69,7 @@ def canvas_csv(rows: Sequence[GradeRow], assignment_title: str) -> Export:
         sis = ["", ""] if row.canvas_id else ["" if row.id == row.email else row.id, row.email]
         grade = "EX" if row.excused else "" if row.score is None else _number(row.score)
         lines.append([row.name or row.id or row.email, row.canvas_id, *sis[: len(sis_header)], row.section, grade])
-    warnings = _warnings(
+    warnings = named_warnings(
         {
             "No Canvas id, so Canvas will match by SIS id or login": unknown,
             "No score, so the cell is empty": [row for row in rows if row.score is None and not row.excused],
@@ -77,7 +77,7 @@ def canvas_csv(rows: Sequence[GradeRow], assignment_title: str) -> Export:
     )
     if _CANVAS_RESERVED.search(assignment_title):
         warnings += (f"Canvas takes {quoted(assignment_title)} for one of its totals. Use another title.",)
-    return Export(_csv(lines), warnings)
+    return Export(spreadsheet(lines), warnings)
 
 
 def moodle_worksheet(rows: Sequence[GradeRow], worksheet: bytes) -> Export:
@@ -120,16 +120,19 @@ def moodle_worksheet(rows: Sequence[GradeRow], worksheet: bytes) -> Export:
         "Not in the worksheet, so not exported": [row for row in rows if id(row) not in placed],
         "In the worksheet but not in the course": [p for p in sheet.participants if p.line not in matched],
     }
-    return Export(_csv(lines), _warnings(warnings))
+    return Export(spreadsheet(lines), named_warnings(warnings))
 
 
-def gradescope_results(report: Report) -> bytes:
-    """Holds only what a student may read. Gradescope needs a score, so a rejected archive shows 0."""
+def gradescope_results(report: Report, total: float | None = None) -> bytes:
+    """Holds only what a student may read. Gradescope needs a score, so a rejected archive shows 0.
+
+    `total` stands in for the report's own score, after a late penalty or an override.
+    """
     if report.status not in ("graded", "rejected"):
         raise BellmarkError(f"{quoted(report.submission)} has no score to export: its status is {report.status}.")
     waiting = f"{_number(report.open_points)} more points wait for a TA." if report.open_points else ""
     results = {
-        "score": report.score or 0,
+        "score": (report.score or 0) if total is None else total,
         "output": "\n".join(filter(None, (report.message, waiting))),
         "output_format": "text",
         "visibility": "visible",
@@ -183,7 +186,7 @@ def _maximum(sheet: Worksheet, person: Participant) -> tuple[float, str]:
     return float(text.replace(",", ".")), "," if "," in text else "."
 
 
-def _warnings(people_by_cause: Mapping[str, Sequence[GradeRow | Participant]]) -> tuple[str, ...]:
+def named_warnings(people_by_cause: Mapping[str, Sequence[GradeRow | Participant]]) -> tuple[str, ...]:
     warnings = []
     for cause, people in people_by_cause.items():
         names = [harmless(p.id or p.email or f"Participant {p.moodle_id}") for p in people]
@@ -205,7 +208,8 @@ def _inert(cell: str) -> str:
     return _FORMULA.sub(r"\1'", text)
 
 
-def _csv(lines: Iterable[Sequence[str]]) -> bytes:
+def spreadsheet(lines: Iterable[Sequence[str]]) -> bytes:
+    """A CSV file in which no text is a formula."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows([_inert(cell or "") for cell in line] for line in lines)
     text = buffer.getvalue()

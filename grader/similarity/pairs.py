@@ -1,14 +1,14 @@
 """The most alike pairs of a class, found through an index of fingerprints and then compared in full."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from grader.intake.submission import Submission
 from grader.similarity.alignment import OwnCode, align
-from grader.similarity.fingerprints import GRAM, Code, Hashes, covered, read_code, winnowed
+from grader.similarity.fingerprints import GRAM, Code, Flags, Hashes, covered, read_code, winnowed
 from grader.similarity.model import Pair
 
 LEAST_SHARE = 0.25  # of one side, for a pair to be listed
@@ -20,17 +20,28 @@ SHORTLIST = 4  # pairs compared in full for each pair asked for
 
 
 def alike_pairs(
-    submissions: Mapping[str, Submission], *, starter: Sequence[Submission] = (), limit: int = 50
+    submissions: Mapping[str, Submission],
+    *,
+    starter: Sequence[Submission] = (),
+    samples: Collection[str] = (),
+    limit: int = 50,
 ) -> list[Pair]:
-    """Up to `limit` pairs, the most alike first. Starter code and what most of the class has do not count."""
+    """Up to `limit` pairs, the most alike first. Starter code and what most of the class has do not count.
+
+    The submissions named in `samples` are no part of the class, and are not paired with each other.
+    """
     names = sorted(submissions)
     if len(names) < 2:
         return []
     codes = [read_code(submissions[name]) for name in names]
-    ordinary = np.unique(np.concatenate([_widespread(codes), *(read_code(s).grams for s in starter)]))
+    is_sample = np.array([name in samples for name in names])
+    if is_sample.all():
+        return []
+    of_the_class = [code for code, sample in zip(codes, is_sample, strict=True) if not sample]
+    ordinary = np.unique(np.concatenate([_widespread(of_the_class), *(read_code(s).grams for s in starter)]))
     own = [_own(code, ordinary) for code in codes]
     pairs = []
-    for left, right in _candidates([winnowed(code.grams) for code in own], SHORTLIST * limit):
+    for left, right in _candidates([winnowed(code.grams) for code in own], is_sample, SHORTLIST * limit):
         found = align(own[left], own[right])
         if min(found.left_tokens, found.right_tokens) < LEAST_TOKENS:
             continue
@@ -63,7 +74,7 @@ def _own(code: Code, ordinary: Hashes) -> OwnCode:
     return OwnCode(code, np.where(substance >= GRAM // 2, code.grams, np.uint64(0)), tokens)
 
 
-def _candidates(prints: Sequence[Hashes], count: int) -> list[tuple[int, int]]:
+def _candidates(prints: Sequence[Hashes], is_sample: Flags, count: int) -> list[tuple[int, int]]:
     """The pairs with the greatest part of one side's fingerprints in common. A rare one weighs more."""
     sizes = [len(own) for own in prints]
     _, entries, holders = np.unique(np.concatenate(prints), return_inverse=True, return_counts=True)
@@ -85,7 +96,7 @@ def _candidates(prints: Sequence[Hashes], count: int) -> list[tuple[int, int]]:
         likeness = np.bincount(which, np.repeat(rarity[visited], lengths))
         likeness = likeness / np.minimum(totals[others], totals[index])
         for best in np.argsort(-likeness, kind="stable")[: PARTNERS + 1]:
-            if (other := int(others[best])) != index:
+            if (other := int(others[best])) != index and not (is_sample[index] and is_sample[other]):
                 pair = (min(index, other), max(index, other))
                 scores[pair] = max(scores.get(pair, 0), float(likeness[best]))
     return heapq.nlargest(count, scores, key=scores.__getitem__)

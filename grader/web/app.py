@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
 from grader.course.database import CONNECTIONS
-from grader.web.api import operations, people, specs, submissions
+from grader.web.api import assignments, marking, operations, people, results, specs, submissions
 from grader.web.context import Service
 from grader.web.failures import explain_failures
 from grader.web.limits import BodyLimit
@@ -20,6 +20,9 @@ ROUTERS = (
     submissions.router,
     people.router,
     specs.router,
+    assignments.router,
+    marking.router,
+    results.router,
     operations.router,
 )
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse
 from starlette.concurrency import run_in_threadpool
 
 from grader.course.access import Actor, authenticate
@@ -21,6 +22,7 @@ from grader.web.limits import BODY_LIMIT, Limiter, check_size
 
 Result = TypeVar("Result")
 
+ASSIGNMENT = "/courses/{course}/assignments/{assignment}"
 FILES_IN_MEMORY = 4  # the others wait in temporary files
 
 
@@ -67,6 +69,7 @@ def _actor(request: Request, service: TheService) -> Actor:
 
 
 TheActor = Annotated[Actor, Depends(_actor)]
+RowId = Annotated[int, Path(ge=1, lt=2**31)]
 Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the job to end.")]
 
 
@@ -86,3 +89,15 @@ async def with_file(
         file.seek(0)
         async with service.unpacking:
             return await run_in_threadpool(lambda: handle(file.read(), arrived_at))
+
+
+def powerless_page(page: str) -> HTMLResponse:
+    """For a page that holds students' text: it gets no script and none of this site's rights."""
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sandbox"
+    return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+
+
+def zip_download(stem: str, content: bytes) -> Response:
+    """Whatever a student sent, a browser only saves it. `stem` is ours, and never a user's text."""
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.zip"', "X-Content-Type-Options": "nosniff"}
+    return Response(content, media_type="application/zip", headers=headers)

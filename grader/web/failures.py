@@ -10,12 +10,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import ClientDisconnect
 
 from grader.course.database import cause_of, is_disk_full, is_outage
-from grader.course.errors import ConflictError, ForbiddenError, NotFoundError, UnknownTokenError
+from grader.course.errors import ConflictError, ForbiddenError, HeldError, NotFoundError, UnknownTokenError
 from grader.errors import BellmarkError, GraderError
 
 log = logging.getLogger(__name__)
 
-STATUSES = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409}
+STATUSES = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, HeldError: 412}
 DISK_FULL = "The server's disk is full, so this was not stored. Tell staff, and send it again later."
 
 

@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("grace_days", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_courses")),
         sa.UniqueConstraint("name", name=op.f("uq_courses_name")),
@@ -36,7 +37,19 @@ def upgrade() -> None:
         sa.Column("course_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("secret", sa.LargeBinary(), nullable=False),
+        sa.Column("opens_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("late_days", sa.Integer(), nullable=True),
+        sa.Column("late_penalty", sa.Double(), nullable=False),
+        sa.Column("grace_days", sa.Integer(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=True),
+        sa.Column("counts", sa.Text(), nullable=False),
+        sa.Column("team_size", sa.Integer(), nullable=False),
+        sa.Column("teams_by", sa.Text(), nullable=False),
+        sa.Column("release", sa.Text(), nullable=False),
+        sa.Column("anonymous", sa.Boolean(), nullable=False),
+        sa.Column("marks_released", sa.Boolean(), nullable=False),
+        sa.Column("hidden_released", sa.Boolean(), nullable=False),
         sa.Column("live_version_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["course_id"], ["courses.id"], name=op.f("fk_assignments_course_id"), ondelete="CASCADE"
@@ -64,10 +77,34 @@ def upgrade() -> None:
         sa.Column("section", sa.Text(), nullable=False),
         sa.Column("canvas_id", sa.Text(), nullable=False),
         sa.Column("moodle_id", sa.Text(), nullable=False),
+        sa.Column("dropped", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_members_course_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
         sa.UniqueConstraint("course_id", "roster_id", name=op.f("uq_members_course_id_roster_id")),
     )
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=True),
+        sa.Column("member_id", sa.Integer(), nullable=True),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("before", sa.Double(), nullable=True),
+        sa.Column("after", sa.Double(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_audit_assignment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_audit_course_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["member_id"], ["members.id"], name=op.f("fk_audit_member_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit")),
+    )
+    op.create_index(op.f("ix_audit_assignment_id"), "audit", ["assignment_id"])
+    op.create_index(op.f("ix_audit_course_id"), "audit", ["course_id"])
+    op.create_index(op.f("ix_audit_member_id"), "audit", ["member_id"])
     op.create_table(
         "evidence",
         sa.Column("assignment_id", sa.Integer(), nullable=False),
@@ -91,20 +128,51 @@ def upgrade() -> None:
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("exhibits", sa.LargeBinary(), nullable=True),
+        sa.Column("starter", sa.LargeBinary(), nullable=True),
+        sa.Column("changes", sa.Text(), nullable=False),
+        sa.Column("uploaded_by", sa.Text(), nullable=False),
         sa.Column("uploaded_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["archive_sha256"], ["archives.sha256"], name=op.f("fk_spec_versions_archive_sha256")),
         sa.ForeignKeyConstraint(
-            ["assignment_id"],
-            ["assignments.id"],
-            name=op.f("fk_spec_versions_assignment_id"),
-            ondelete="CASCADE",
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_spec_versions_assignment_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_spec_versions")),
         sa.UniqueConstraint("assignment_id", "number", name=op.f("uq_spec_versions_assignment_id_number")),
     )
-    with op.batch_alter_table("spec_versions", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_spec_versions_archive_sha256"), ["archive_sha256"], unique=False)
-
+    op.create_index(op.f("ix_spec_versions_archive_sha256"), "spec_versions", ["archive_sha256"])
+    op.create_table(
+        "standings",
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("member_id", sa.Integer(), nullable=False),
+        sa.Column("alias", sa.Text(), nullable=False),
+        sa.Column("extended_to", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("extra_attempts", sa.Integer(), nullable=False),
+        sa.Column("excused", sa.Boolean(), nullable=False),
+        sa.Column("override", sa.Double(), nullable=True),
+        sa.Column("chosen_id", sa.Text(), nullable=True),
+        sa.Column("chosen_by_staff", sa.Boolean(), nullable=False),
+        sa.Column("team", sa.Text(), nullable=False),
+        sa.Column("wish", sa.Text(), nullable=False),
+        sa.Column("submission_id", sa.Text(), nullable=True),
+        sa.Column("submitted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("raw_score", sa.Double(), nullable=True),
+        sa.Column("max_score", sa.Double(), nullable=True),
+        sa.Column("open_points", sa.Double(), nullable=False),
+        sa.Column("open_checks", sa.Integer(), nullable=False),
+        sa.Column("days_late", sa.Integer(), nullable=False),
+        sa.Column("grace_days", sa.Integer(), nullable=False),
+        sa.Column("penalty", sa.Double(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("pending", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_standings_assignment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["member_id"], ["members.id"], name=op.f("fk_standings_member_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("assignment_id", "member_id", name=op.f("pk_standings")),
+    )
+    op.create_index(op.f("ix_standings_member_id"), "standings", ["member_id"])
     op.create_table(
         "submissions",
         sa.Column("id", sa.Text(), nullable=False),
@@ -117,12 +185,10 @@ def upgrade() -> None:
         sa.Column("practice", sa.Boolean(), nullable=False),
         sa.Column("arrived_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("grading_id", sa.Integer(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["archive_sha256"], ["archives.sha256"], name=op.f("fk_submissions_archive_sha256")),
         sa.ForeignKeyConstraint(
-            ["assignment_id"],
-            ["assignments.id"],
-            name=op.f("fk_submissions_assignment_id"),
-            ondelete="CASCADE",
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_submissions_assignment_id"), ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
             ["member_id"], ["members.id"], name=op.f("fk_submissions_member_id"), ondelete="CASCADE"
@@ -130,15 +196,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
         sa.UniqueConstraint("upload_key", name=op.f("uq_submissions_upload_key")),
     )
-    with op.batch_alter_table("submissions", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_submissions_archive_sha256"), ["archive_sha256"], unique=False)
-        batch_op.create_index(
-            batch_op.f("ix_submissions_assignment_id_member_id_arrived_at"),
-            ["assignment_id", "member_id", "arrived_at"],
-            unique=False,
-        )
-        batch_op.create_index(batch_op.f("ix_submissions_member_id"), ["member_id"], unique=False)
-
+    op.create_index(op.f("ix_submissions_archive_sha256"), "submissions", ["archive_sha256"])
+    op.create_index(
+        op.f("ix_submissions_assignment_id_member_id_arrived_at"),
+        "submissions",
+        ["assignment_id", "member_id", "arrived_at"],
+    )
+    op.create_index(op.f("ix_submissions_member_id"), "submissions", ["member_id"])
     op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -150,9 +214,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
         sa.UniqueConstraint("sha256", name=op.f("uq_tokens_sha256")),
     )
-    with op.batch_alter_table("tokens", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_tokens_member_id"), ["member_id"], unique=False)
-
+    op.create_index(op.f("ix_tokens_member_id"), "tokens", ["member_id"])
     op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -185,16 +247,49 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
     )
-    with op.batch_alter_table("jobs", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_jobs_owner_turn"), ["owner", "turn"], unique=False)
-        batch_op.create_index(
-            batch_op.f("ix_jobs_state_course_id_kind_turn_id"),
-            ["state", "course_id", "kind", "turn", "id"],
-            unique=False,
-        )
-        batch_op.create_index(batch_op.f("ix_jobs_submission_id"), ["submission_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_jobs_version_id"), ["version_id"], unique=False)
-
+    op.create_index(op.f("ix_jobs_owner_turn"), "jobs", ["owner", "turn"])
+    op.create_index(op.f("ix_jobs_state_course_id_kind_turn_id"), "jobs", ["state", "course_id", "kind", "turn", "id"])
+    op.create_index(op.f("ix_jobs_submission_id"), "jobs", ["submission_id"])
+    op.create_index(op.f("ix_jobs_version_id"), "jobs", ["version_id"])
+    op.create_table(
+        "marks",
+        sa.Column("submission_id", sa.Text(), nullable=False),
+        sa.Column("check_id", sa.Text(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("out_of", sa.Double(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("marker", sa.Text(), nullable=False),
+        sa.Column("marked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_marks_submission_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("submission_id", "check_id", name=op.f("pk_marks")),
+    )
+    op.create_table(
+        "regrade_requests",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("answered_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_regrade_requests_assignment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name=op.f("fk_regrade_requests_member_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_regrade_requests_submission_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_regrade_requests")),
+    )
+    op.create_index(op.f("ix_regrade_requests_assignment_id"), "regrade_requests", ["assignment_id"])
+    op.create_index(op.f("ix_regrade_requests_member_id"), "regrade_requests", ["member_id"])
+    op.create_index(op.f("ix_regrade_requests_submission_id"), "regrade_requests", ["submission_id"])
     op.create_table(
         "gradings",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -205,6 +300,12 @@ def upgrade() -> None:
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("max_score", sa.Double(), nullable=False),
         sa.Column("open_points", sa.Double(), nullable=False),
+        sa.Column("open_checks", sa.Integer(), nullable=False),
+        sa.Column("merit", sa.Double(), nullable=False),
+        sa.Column("marked_score", sa.Double(), nullable=True),
+        sa.Column("marked_open_points", sa.Double(), nullable=False),
+        sa.Column("marked_open_checks", sa.Integer(), nullable=False),
+        sa.Column("marked_merit", sa.Double(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("report", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_gradings_job_id"), ondelete="CASCADE"),
@@ -217,6 +318,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_gradings")),
         sa.UniqueConstraint("job_id", name=op.f("uq_gradings_job_id")),
     )
-    with op.batch_alter_table("gradings", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_gradings_submission_id"), ["submission_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_gradings_version_id"), ["version_id"], unique=False)
+    op.create_index(op.f("ix_gradings_submission_id"), "gradings", ["submission_id"])
+    op.create_index(op.f("ix_gradings_version_id"), "gradings", ["version_id"])
+    op.create_table(
+        "check_outcomes",
+        sa.Column("grading_id", sa.Integer(), nullable=False),
+        sa.Column("check_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("bug", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["grading_id"], ["gradings.id"], name=op.f("fk_check_outcomes_grading_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("grading_id", "check_id", name=op.f("pk_check_outcomes")),
+    )

@@ -62,6 +62,7 @@ def test_a_course_needs_a_new_plain_name_and_a_real_zone(classroom):
     assert create(name="EE5904", timezone="asia/singapore").json() == {
         "name": "ee5904",
         "timezone": "Asia/Singapore",
+        "grace_days": 0,
     }
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import event, func, select
 from sqlalchemy.exc import IntegrityError
 
 from grader.client.messages import Progress
-from grader.course import leases, submissions
+from grader.course import inspection, leases
 from grader.course.broker import ENDED_CHANNEL
 from grader.course.results import store_report
 from grader.course.schema import migrate
@@ -72,7 +72,7 @@ def test_an_unusable_zip_is_stored_as_rejected_and_is_no_attempt(classroom):
 
 
 def test_a_fault_in_reading_the_zip_loses_nothing(classroom, monkeypatch):
-    monkeypatch.setattr(submissions, "read_archive", lambda name, data: 1 / 0)
+    monkeypatch.setattr(inspection, "read_archive", lambda name, data: 1 / 0)
     assert classroom.submitted() == claim(classroom.database).submission_id
 
 

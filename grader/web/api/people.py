@@ -5,7 +5,8 @@ from datetime import datetime
 from fastapi import APIRouter, Request
 
 from grader.client.messages import Count, CourseInfo, Enrolment, Identity, People
-from grader.course import access, people
+from grader.client.terms import BulkOwners, BulkRow, CourseChange, Exemption, Person
+from grader.course import access, courses, people
 from grader.gradebook.roster import read_roster
 from grader.intake.archive import MEGABYTE
 from grader.web.context import TheActor, TheService, with_file
@@ -25,6 +26,36 @@ def identity(service: TheService, actor: TheActor) -> Identity:
 def create_course(service: TheService, actor: TheActor, course: CourseInfo) -> CourseInfo:
     with service.database.write() as session:
         return people.create_course(session, actor, course)
+
+
+@router.patch("/courses/{course}")
+def change_course(service: TheService, actor: TheActor, course: str, change: CourseChange) -> CourseInfo:
+    with service.database.write() as session:
+        return courses.change_course(session, actor, course, change)
+
+
+@router.delete("/courses/{course}")
+def delete_course(service: TheService, actor: TheActor, course: str, confirm: str = "") -> CourseInfo:
+    with service.database.write() as session:
+        return courses.delete_course(session, actor, course, confirm)
+
+
+@router.get("/courses/{course}/roster")
+def list_people(service: TheService, actor: TheActor, course: str) -> list[Person]:
+    with service.database.read() as session:
+        return people.list_people(session, actor, course)
+
+
+@router.post("/courses/{course}/drop")
+def drop(service: TheService, actor: TheActor, course: str, change: Exemption) -> Person:
+    with service.database.write() as session:
+        return people.drop(session, actor, course, change)
+
+
+@router.post("/courses/{course}/bulk-owners")
+def match_owners(service: TheService, actor: TheActor, course: str, bulk: BulkOwners) -> list[BulkRow]:
+    with service.database.read() as session:
+        return people.match_owners(session, actor, course, bulk.owners)
 
 
 @router.post("/courses/{course}/roster")

@@ -1,9 +1,8 @@
 """Uploading a spec and following its verification."""
 
 from datetime import datetime
-from typing import Annotated
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Request
 
 from grader.client.messages import VersionState
 from grader.course import assignments
@@ -11,9 +10,7 @@ from grader.course.broker import topic
 from grader.course.queue import spelled
 from grader.intake.archive import MAX_ARCHIVE_BYTES
 from grader.report.pictures import Exhibit
-from grader.web.context import TheActor, TheService, Wait, with_file
-
-VersionId = Annotated[int, Path(ge=1, lt=2**31)]
+from grader.web.context import RowId, TheActor, TheService, Wait, with_file
 
 router = APIRouter(prefix="/api")
 
@@ -32,7 +29,7 @@ async def upload_spec(
 
 
 @router.get("/spec-versions/{version_id}")
-async def spec_version(service: TheService, actor: TheActor, version_id: VersionId, wait: Wait = 0) -> VersionState:
+async def spec_version(service: TheService, actor: TheActor, version_id: RowId, wait: Wait = 0) -> VersionState:
     def read() -> VersionState:
         with service.database.read() as session:
             return assignments.version_state(session, assignments.find_version(session, actor, version_id))
@@ -41,6 +38,6 @@ async def spec_version(service: TheService, actor: TheActor, version_id: Version
 
 
 @router.get("/spec-versions/{version_id}/exhibits")
-def exhibits(service: TheService, actor: TheActor, version_id: VersionId) -> tuple[Exhibit, ...]:
+def exhibits(service: TheService, actor: TheActor, version_id: RowId) -> tuple[Exhibit, ...]:
     with service.database.read() as session:
         return assignments.exhibits_of(assignments.find_version(session, actor, version_id))

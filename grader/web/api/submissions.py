@@ -1,25 +1,22 @@
-"""Submissions, their reports, and scores."""
+"""Submissions and their reports."""
 
 import hashlib
 import secrets
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Request
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from grader.client.messages import ScoreRow, SubmissionState
-from grader.course import access, scores, submissions
+from grader.client.messages import Hold, SubmissionState
+from grader.course import access, admission, submissions
 from grader.course.access import Actor
 from grader.course.queue import spelled
 from grader.errors import BellmarkError
 from grader.intake.archive import MAX_ARCHIVE_BYTES
 from grader.intake.text import harmless
 from grader.report.html import report_page
-from grader.web.context import Service, TheActor, TheService, Wait, with_file
-
-# The page holds students' text, so it gets no script and none of this site's rights.
-REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; sandbox"
+from grader.web.context import Service, TheActor, TheService, Wait, powerless_page, with_file, zip_download
 
 router = APIRouter(prefix="/api")
 
@@ -34,14 +31,19 @@ async def submit(
     name: Annotated[str, Query(min_length=1, max_length=255)] = "submission.zip",
     practice: bool = False,
     sha256: str | None = None,
+    hold: Hold | None = None,
+    student: Annotated[str | None, Query(max_length=255)] = None,
+    reason: Annotated[str, Query(max_length=4000)] = "",
+    at: Annotated[str, Query(max_length=255)] = "now",
     idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
 ) -> SubmissionState:
     def store(archive: bytes, arrived_at: datetime) -> SubmissionState:
         if sha256 is not None and sha256.lower() != hashlib.sha256(archive).hexdigest():
             raise BellmarkError("The upload was damaged on its way and was not stored. Submit again.")
         key = idempotency_key or secrets.token_hex(16)
-        upload = submissions.Upload(harmless(name), archive, key, arrived_at, practice)
-        return submissions.submit(service.database, actor, course, assignment, upload)
+        behalf = None if student is None else admission.OnBehalf(student, reason, at)
+        upload = admission.Upload(harmless(name), archive, key, arrived_at, practice, hold, behalf)
+        return admission.submit(service.database, actor, course, assignment, upload)
 
     state = await with_file(request, service, actor, MAX_ARCHIVE_BYTES, store)
     if state.progress is not None:
@@ -56,14 +58,14 @@ async def submission(service: TheService, actor: TheActor, submission_id: str, w
 
 @router.get("/submissions/{submission_id}/report.html")
 def report_html(service: TheService, actor: TheActor, submission_id: str) -> HTMLResponse:
-    page = report_page(_state(service, actor, submission_id).report)
-    return HTMLResponse(page, headers={"Content-Security-Policy": REPORT_POLICY})
+    return powerless_page(report_page(_state(service, actor, submission_id).report))
 
 
-@router.get("/courses/{course}/assignments/{assignment}/scores")
-def list_scores(service: TheService, actor: TheActor, course: str, assignment: str) -> list[ScoreRow]:
+@router.get("/submissions/{submission_id}/archive")
+def archive(service: TheService, actor: TheActor, submission_id: str) -> Response:
     with service.database.read() as session:
-        return scores.scores(session, actor, course, assignment)
+        found = access.find_submission(session, actor, submission_id)
+        return zip_download(found.id, submissions.archive_of(session, actor, found))
 
 
 def _state(service: Service, actor: Actor, submission_id: str) -> SubmissionState:

@@ -1,0 +1,103 @@
+"""How a class has done in an assignment, counted by the database."""
+
+import statistics
+from collections import Counter, defaultdict
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from grader.client.review import Bin, BugCount, CheckRate, Overview
+from grader.course.access import Actor, find_assignment
+from grader.course.assignments import stored_spec
+from grader.course.database import Database
+from grader.course.scores import is_enrolled
+from grader.course.tables import (
+    Assignment,
+    CheckOutcome,
+    Grading,
+    Job,
+    Member,
+    SpecVersion,
+    Standing,
+    StoredRequest,
+    Submission,
+)
+from grader.course.terms import live_version
+
+BINS = 10
+BUGS_SHOWN = 10
+
+
+def overview(database: Database, actor: Actor, course: str, name: str) -> Overview:
+    with database.read() as session:
+        version = live_version(find_assignment(session, actor, course, name, "ta"))
+    titles = {check.id: check.title for check in stored_spec(database, version.archive_sha256).definition.checks}
+    with database.read() as session:
+        return _overview(session, session.get_one(Assignment, version.assignment_id), titles)
+
+
+def _overview(session: Session, assignment: Assignment, titles: dict[str, str]) -> Overview:
+    version, taking_part = live_version(assignment), is_enrolled(assignment) & ~Standing.excused
+    students = session.execute(
+        select(Member.roster_id, Standing.score, Standing.attempts, Standing.days_late, Standing.open_checks)
+        .add_columns(Grading.version_id)
+        .select_from(Standing)
+        .join(Member)
+        .outerjoin(Submission, Submission.id == Standing.submission_id)
+        .outerjoin(Grading, (Grading.id == Submission.grading_id) & (Grading.status == "graded"))
+        .where(taking_part)
+        .order_by(Member.roster_id)
+    ).all()
+    outcomes = session.execute(
+        select(CheckOutcome.check_id, CheckOutcome.status, CheckOutcome.bug, func.count())
+        .select_from(Standing)
+        .join(Member)
+        .join(Submission, Submission.id == Standing.submission_id)
+        .join(CheckOutcome, CheckOutcome.grading_id == Submission.grading_id)
+        .where(taking_part)
+        .group_by(CheckOutcome.check_id, CheckOutcome.status, CheckOutcome.bug)
+        .order_by(CheckOutcome.check_id, CheckOutcome.bug)
+    )
+    statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    bugs: Counter[tuple[str, str]] = Counter()
+    for check, status, bug, count in outcomes:
+        statuses[check][status] += count
+        if bug and status == "failed":
+            bugs[check, bug] += count
+    versions = select(SpecVersion.id).filter_by(assignment_id=assignment.id)
+    unfinished = select(Job.state).where(Job.state.in_(("queued", "running", "failed")), Job.kind != "verify")
+    jobs = Counter(session.scalars(unfinished.where((Job.version_id + 0).in_(versions))))  # by the index on states
+    unanswered = select(func.count()).where(
+        StoredRequest.assignment_id == assignment.id, StoredRequest.answer.is_(None)
+    )
+    scores = [row.score for row in students if row.score is not None]
+    return Overview(
+        students=len(students),
+        scored=len(scores),
+        late=sum(row.days_late > 0 for row in students),
+        unmarked=sum(row.open_checks > 0 for row in students),
+        requests=session.scalars(unanswered).one(),
+        outdated=sum(row.version_id not in (None, version.id) for row in students),
+        max_score=version.max_score,
+        mean=round(statistics.fmean(scores), 2) if scores else None,
+        median=round(statistics.median(scores), 2) if scores else None,
+        distribution=_distribution(scores, version.max_score),
+        checks=tuple(_rate(check, title, statuses[check]) for check, title in titles.items()),
+        bugs=tuple(BugCount(check=check, bug=bug, students=n) for (check, bug), n in bugs.most_common(BUGS_SHOWN)),
+        missing=tuple(row.roster_id for row in students if not row.attempts),
+        queued=jobs["queued"],
+        running=jobs["running"],
+        failed=jobs["failed"],
+    )
+
+
+def _distribution(scores: list[float], points: float) -> tuple[Bin, ...]:
+    counts = Counter(min(int(round(BINS * score / points, 9)), BINS - 1) for score in scores)
+    return tuple(Bin(low=points * at / BINS, high=points * (at + 1) / BINS, count=counts[at]) for at in range(BINS))
+
+
+def _rate(check: str, title: str, counts: Counter[str]) -> CheckRate:
+    decided = counts.total() - counts["review"]
+    return CheckRate(
+        id=check, title=title, pass_rate=round(counts["passed"] / decided, 4) if decided else None, **counts
+    )

@@ -1,0 +1,106 @@
+"""Teams. A team shares all its members' attempts, so students are joined only when each has named the others."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import literal, select
+from sqlalchemy.orm import Session
+
+from grader.client.terms import Team, TeamChange
+from grader.course.access import Actor, assignment_to_change, find_assignment
+from grader.course.allowances import standing_of
+from grader.course.audit import Cause
+from grader.course.errors import ConflictError, ForbiddenError
+from grader.course.scores import attempts_used, roster_ids
+from grader.course.standings import settle
+from grader.course.tables import Assignment, Standing
+from grader.course.terms import members_in, standings_of, state_at, team_key, team_of, team_standings, terms_for
+
+
+def list_teams(session: Session, actor: Actor, course: str, name: str) -> list[Team]:
+    return teams_seen_by(session, actor, find_assignment(session, actor, course, name))
+
+
+def teams_seen_by(session: Session, actor: Actor, assignment: Assignment) -> list[Team]:
+    """Teams and proposals: for staff all, and for a student those that name them."""
+    # A formed team is also each of its members' wish.
+    query = select(Standing).where(Standing.assignment_id == assignment.id, Standing.wish != "")
+    if not actor.is_staff:
+        query = query.where((literal(",") + Standing.wish + ",").contains(f",{actor.member_id},"))
+    wishes = {standing.member_id: standing.wish for standing in session.scalars(query.order_by(Standing.member_id))}
+    ids = roster_ids(session, {member for wish in wishes.values() for member in members_in(wish)})
+    return [
+        Team(
+            members=tuple(ids[member] for member in members_in(wish)),
+            waiting_for=tuple(ids[member] for member in members_in(wish) if wishes.get(member) != wish),
+        )
+        for wish in dict.fromkeys(wishes.values())
+    ]
+
+
+def join(session: Session, actor: Actor, course: str, name: str, change: TeamChange) -> list[Team]:
+    """A student agrees to a team with these people. An instructor makes a team of them outright."""
+    assignment = _to_change(session, actor, course, name)
+    named = {standing_of(session, assignment, person).member_id for person in change.people}
+    team = standings_of(session, assignment, named if actor.is_staff else named | {actor.member_id or 0})
+    key = team_key(standing.member_id for standing in team)
+    if not 2 <= len(team) <= assignment.team_size:
+        sizes = f"A team has 2 to {assignment.team_size} members, and this one has {len(team)}."
+        raise ConflictError(sizes if assignment.team_size > 1 else f"{assignment.name} is done alone.")
+    if taken := [standing.member.roster_id for standing in team if standing.team not in ("", key)]:
+        raise ConflictError(f"{taken[0]} is already in another team.")
+    for standing in team:
+        if actor.is_staff or standing.member_id == actor.member_id:
+            standing.wish = key
+    if all(standing.wish == key for standing in team) and not team[0].team:
+        if not actor.is_staff:
+            _require_no_gain(session, assignment, team)
+        _regroup(session, assignment, team, key, Cause(actor.name, "team", f"formed: {_ids(team)}", change.reason))
+    return teams_seen_by(session, actor, assignment)
+
+
+def leave(session: Session, actor: Actor, course: str, name: str, change: TeamChange) -> list[Team]:
+    """Ends the student's team or proposal, or for an instructor those of these people. Each keeps what they sent."""
+    assignment = _to_change(session, actor, course, name)
+    leaving: Iterable[int | None] = [actor.member_id]
+    if actor.is_staff:
+        leaving = [standing_of(session, assignment, person).member_id for person in change.people]
+    for member_id in leaving:
+        team = team_standings(session, assignment, member_id)
+        if len(team) == 1:
+            team[0].wish = ""
+        elif not actor.is_staff and attempts_used(session, assignment, team_of(team[0])):
+            raise ConflictError("Your team has handed in work, so only your instructor can dissolve it.")
+        else:
+            cause = Cause(actor.name, "team", f"dissolved: {_ids(team)}", change.reason)
+            _regroup(session, assignment, team, "", cause)
+    return teams_seen_by(session, actor, assignment)
+
+
+def _to_change(session: Session, actor: Actor, course: str, name: str) -> Assignment:
+    assignment = assignment_to_change(session, actor, course, name, "instructor" if actor.is_staff else "student")
+    if not actor.is_staff and assignment.teams_by == "staff":
+        raise ForbiddenError(f"In {assignment.name}, your instructor forms the teams.")
+    return assignment
+
+
+def _require_no_gain(session: Session, assignment: Assignment, team: Sequence[Standing]) -> None:
+    """A team must not be a way to a punctual attempt after the due time, or to more attempts."""
+    for standing in team:
+        if state_at(assignment, terms_for(assignment, [standing]), datetime.now(UTC)) in ("late", "closed"):
+            raise ConflictError("After the due time, only your instructor can form a team.")
+    limit = terms_for(assignment, team).attempts
+    used = attempts_used(session, assignment, [standing.member_id for standing in team])
+    if limit is not None and used > limit:
+        raise ConflictError(f"Together you have used {used} attempts, and a team has {limit}. Ask your instructor.")
+
+
+def _regroup(session: Session, assignment: Assignment, team: Sequence[Standing], key: str, cause: Cause) -> None:
+    for standing in team:
+        standing.team, standing.wish, standing.chosen_id, standing.chosen_by_staff = key, key, None, False
+    member_ids = [standing.member_id for standing in team]
+    settle(session, assignment.course, assignment, cause, member_ids, always_record=True)
+
+
+def _ids(team: Sequence[Standing]) -> str:
+    return ", ".join(standing.member.roster_id for standing in team)
