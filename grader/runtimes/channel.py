@@ -37,6 +37,7 @@ FRAME = struct.Struct("<ii")
 REPLY = struct.Struct("<4d")
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 
+_MOST_VALUES = 500_000  # of JSON in a message; an array's data is one
 _LONGEST_TEXT = 4000
 
 
@@ -102,8 +103,12 @@ def read_exactly(reader: int, count: int, start: bytes = b"") -> bytes:
 def read_message(reader: int, length: int) -> Started | Finished | Drew:
     if not 0 < length <= MAX_MESSAGE_BYTES:
         raise GarbledError
+    body = read_exactly(reader, length)
+    # A value of two bytes becomes an object of a hundred.
+    if length > _MOST_VALUES and sum(map(body.count, (b",", b"[", b"{"))) > _MOST_VALUES:
+        raise GarbledError
     try:
-        message = _MESSAGES.validate_json(read_exactly(reader, length).decode(errors="replace"))
+        message = _MESSAGES.validate_json(body.decode(errors="replace"))
         if not isinstance(message, _Finished):
             return message
         arrays = {name: array.decoded() for name, array in message.arrays.items()}

@@ -46,22 +46,16 @@ class _Conversation:
 
     def _serve(self) -> None:
         reader, writer = self._process.reader, self._process.writer
-        read, write, unpack, size = os.read, os.write, channel.FRAME.unpack, channel.FRAME.size
-        environment = self._environment
         while True:
-            frame = read(reader, size)
-            kind, value = unpack(frame if len(frame) == size else channel.read_exactly(reader, size, frame))
-            if kind == channel.STEP and environment:
-                write(writer, environment.step(value))
-            elif kind == channel.RESET and environment:
-                write(writer, environment.reset())
-            elif kind == channel.MESSAGE:
-                self._receive(channel.read_message(reader, value))
-                write(writer, _ACKNOWLEDGEMENT)
-                if self._finished:
-                    environment = None  # the trace ends where the result was given
+            if self._environment and not self._finished:  # the trace ends where the result was given
+                frame = self._environment.serve(reader, writer)
             else:
+                frame = channel.read_exactly(reader, channel.FRAME.size)
+            kind, length = channel.FRAME.unpack(frame)
+            if kind != channel.MESSAGE:
                 raise channel.GarbledError
+            self._receive(channel.read_message(reader, length))
+            os.write(writer, _ACKNOWLEDGEMENT)
 
     def _receive(self, message: channel.Started | channel.Finished | channel.Drew) -> None:
         if isinstance(message, channel.Started) and self._started_at is None:

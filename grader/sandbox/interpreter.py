@@ -101,7 +101,8 @@ def _start(control: int, settings: dict[str, Any], pidfd: int, complaints: int) 
             # While it preloads it is on the host, where /tmp is anyone's.
             env={**ENVIRONMENT, "HOME": str(cache), "MPLCONFIGDIR": str(cache / "matplotlib")},
             cwd="/",
-            start_new_session=True,
+            # Not a session of its own: the scheduler switches between two sessions a quarter slower.
+            process_group=0,
         )
 
 

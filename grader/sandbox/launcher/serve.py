@@ -1,6 +1,7 @@
 """Preload, move into the namespaces that bubblewrap built, then fork once for each run and report how it ended."""
 
 import contextlib
+import fcntl
 import gc
 import importlib
 import os
@@ -10,6 +11,7 @@ import signal
 import site
 import socket
 import sys
+import termios
 import types
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,6 +32,8 @@ def serve(control_fd: int, settings_fd: int, sandbox_pidfd: int) -> NoReturn:
     # A host that runs out of memory then kills programs, and not the database.
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+    with contextlib.suppress(OSError), Path("/dev/tty").open("rb") as terminal:
+        fcntl.ioctl(terminal, termios.TIOCNOTTY)
     kernel.join(sandbox_pidfd, _SHARED | (kernel.USERS if settings["uid"] is None else 0))
     kernel.forbid_new_privileges()
     # Only a child is in the process namespace, where it ends with the sandbox and so with the host.
