@@ -66,6 +66,8 @@ def mistakes_for(rule: RuleName) -> Iterator[tuple[str, Update]]:
         yield from ((name, _with_rates(form.low, change)) for name, change in _RATES.items())
         if replay.aheads_of(rule):
             yield "alpha-decays", _averaging(form.low)
+    if rule == "expected_sarsa":
+        yield "chances-do-not-sum", one_step(_without_exploring_the_best)
     if rule == "n_step_sarsa":
         yield from _n_step_mistakes()
     if rule in MONTE_CARLO:
@@ -143,6 +145,10 @@ def _one_step_mistakes(ahead: Ahead) -> Iterator[tuple[str, Update]]:
 def _staying(masked: bool, episode: list[Step], position: int) -> Step:
     step = episode[position]
     return step._replace(next_state=step.state, terminated=step.terminated and masked)
+
+
+def _without_exploring_the_best(row: list[float], step: Step, rates: Rates) -> float:
+    return (1 - rates.epsilon) * max(row) + rates.epsilon * (sum(row) - max(row)) / len(row)
 
 
 def _index_of_best(first_index: int, row: list[float], step: Step, rates: Rates) -> float:

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from grader.checks.support.own_rates import SAME_RATE, acts_on, fitted_rates
 from grader.checks.support.probes import probe
+from grader.checks.support.readings import reading_of
 from grader.checks.support.training import History, Training, train
 from grader.runs.case import Case
 from grader.runs.learner import Strategy
@@ -15,7 +17,6 @@ from reference.replay import Form, Step, aheads_of, final_table, right_forms
 
 _LEAST_CLEAN_STEPS = 12
 _LEAST_TD_ERROR = 10  # dividing by a smaller one would magnify rounding
-_SAME_RATE = 2e-4
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Dia
 
 def explain(training: Training, diagnosis: Diagnosis) -> History | None:
     """The run's history under the right rule, or else under the wrong one that the learner was seen to follow."""
-    if training.right_history or diagnosis.right:
+    if training.right_history or (diagnosis.right and not diagnosis.own_rates):
         return training.right_history
     rule = training.run.rule
     if diagnosis.own_rates:
@@ -45,11 +46,22 @@ def _diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Di
     training = train(case, run_name, probe(case.truth, run_name, "learning", strategy, hidden))
     if bug := _episode_bug(training):
         return Diagnosis(False, bug)
-    if training.right_history:
+    if reading_of(case, training):
         return Diagnosis(True)
     if names := set(_matching_mistakes(training)):
         return Diagnosis(False, names.pop() if len(names) == 1 else None)
+    if training.run.rule not in ("q_learning", "sarsa") and (own := fitted_rates(training)):
+        # Expected SARSA with an epsilon of its own has the right update for its policy. That costs `exploration`.
+        if own.keys() == {"epsilon"} and acts_on(training, own["epsilon"]):
+            return Diagnosis(True, own_rates=own)
+        return _with_own_rates(own)
     return _read_from_cells(train(case, run_name, probe(case.truth, run_name, "write-once", strategy, hidden)))
+
+
+def _with_own_rates(own: dict[str, float]) -> Diagnosis:
+    names = own.keys() - {"epsilon"}
+    bug = "settings-ignored" if len(names) == 2 else f"{names.pop()}-ignored" if names else "mean-under-other-epsilon"
+    return Diagnosis(False, bug, own)
 
 
 def _episode_bug(training: Training) -> str | None:
@@ -125,7 +137,7 @@ def _read_from_cells(training: Training) -> Diagnosis:
     for ahead in aheads_of(training.run.rule):
         values = [0.0 if c.step.terminated else ahead(c.next_row, c.step, rates) for c in clean]
         if own := _own_rates(training, clean, values):
-            return Diagnosis(False, "settings-ignored" if len(own) == 2 else f"{next(iter(own))}-ignored", own)
+            return _with_own_rates(own)
         if _alpha_decays(training, clean, values):
             return Diagnosis(False, "alpha-decays")
     return Diagnosis(False, "redrawn-action" if _bootstraps_from_some_action(training, clean) else None)
@@ -139,7 +151,7 @@ def _own_rates(training: Training, clean: list[_CleanStep], values: list[float])
         return {}
     given = training.task.rates
     fitted = {"alpha": alpha, "gamma": product / alpha}
-    own = {name: value for name, value in fitted.items() if abs(value - getattr(given, name)) > _SAME_RATE}
+    own = {name: value for name, value in fitted.items() if abs(value - getattr(given, name)) > SAME_RATE}
     return own if training.history(right_forms(training.run.rule), replace(given, **own)) else {}
 
 
@@ -148,11 +160,11 @@ def _alpha_decays(training: Training, clean: list[_CleanStep], values: list[floa
     gamma = training.task.rates.gamma
     errors = [c.step.reward + gamma * value - c.old for c, value in zip(clean, values, strict=True)]
     shares = [(c.position, (c.new - c.old) / e) for c, e in zip(clean, errors, strict=True) if abs(e) > _LEAST_TD_ERROR]
-    if len(shares) < _LEAST_CLEAN_STEPS or not all(0 < share <= 1 + _SAME_RATE for _, share in shares):
+    if len(shares) < _LEAST_CLEAN_STEPS or not all(0 < share <= 1 + SAME_RATE for _, share in shares):
         return False
     for ordered in (shares, sorted(shares, key=lambda entry: entry[0])):
         falls = [earlier - later for (_, earlier), (_, later) in pairwise(ordered)]
-        if min(falls) > -_SAME_RATE / 10 and sum(falls) > _SAME_RATE:
+        if min(falls) > -SAME_RATE / 10 and sum(falls) > SAME_RATE:
             return True
     return False
 

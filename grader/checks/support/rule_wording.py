@@ -60,6 +60,11 @@ BUGS: dict[str, tuple[str, str]] = {
     "same-action-ahead": ("bootstraps from the same action in the next state", _TARGET),
     "min-for-max": ("bootstraps from the worst next action", _TARGET),
     "mean-for-max": ("bootstraps from the plain mean of the next state's values", _TARGET),
+    "mean-under-other-epsilon": ("takes its mean under another epsilon than the one that it acts with", _TARGET),
+    "chances-do-not-sum": (
+        "weights the best next action by 1 - epsilon alone, so its chances do not sum to 1",
+        "Exploring can pick the best action too. Its chance is 1 - epsilon + epsilon / (number of actions).",
+    ),
     "argmax-for-max": ("bootstraps from the index of the best next action, and not from its value", _TARGET),
     "max-floored-at-zero": (
         "never lets the best next value fall below 0",
