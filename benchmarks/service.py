@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from benchmarks.value_iteration_class import SPEC, solution, write_class
 from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
 from grader.report.model import Report
+from grader.service.serve import allow_many_connections
 from grader.spec.loading import bundled_names, load_spec
 from grader.spec.samples import right_samples
 from tests.service.support import Served, environment, eventually
@@ -89,8 +90,12 @@ def timed(*arguments: str | Path, **variables: str) -> tuple[float, float, str]:
     return time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, done.stdout
 
 
-def slots_of(service: Served) -> list[psutil.Process]:
-    return [child for child in psutil.Process(service.process.pid).children() if "worker" in child.cmdline()]
+def slots_of(parent: subprocess.Popen[str] | psutil.Popen) -> list[psutil.Process]:
+    found = []
+    for child in psutil.Process(parent.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * ("-m worker" in " ".join(child.cmdline()))
+    return found
 
 
 def own_cpu(*processes: psutil.Process) -> float:
@@ -99,8 +104,7 @@ def own_cpu(*processes: psutil.Process) -> float:
 
 @click.group(help=__doc__)
 def main() -> None:
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # a connection for each student
+    allow_many_connections()
 
 
 @main.command()
@@ -131,7 +135,7 @@ def burst(size: int, repeats: int) -> None:
         scores = [report["score"] for report in json.loads(output)]
         for slots in (1, 2):
             with course([SPEC], size, slots) as (service, tokens):
-                api, workers = psutil.Process(service.process.pid), slots_of(service)
+                api, workers = psutil.Process(service.process.pid), slots_of(service.process)
                 before = own_cpu(api), own_cpu(*workers), time.process_time()
                 results = burst_of(service, value_iteration(tokens, range(size)))
                 after = own_cpu(api), own_cpu(*workers), time.process_time()
@@ -151,7 +155,7 @@ def memory(gradings: int) -> None:
     """One slot's memory and open files, with its preloaded interpreters', when idle after each tenth."""
     batch = min(100, gradings // 10)
     with course([SPEC], batch, slots=1) as (service, tokens):
-        (slot,) = slots_of(service)
+        (slot,) = slots_of(service.process)
         print("gradings  slot MB  all MB  API MB  processes  open files")
         for done in range(batch, gradings + 1, batch):
             burst_of(service, value_iteration(tokens, range(done - batch, done)))

@@ -36,6 +36,7 @@ def configure_logging() -> None:
         )
     )
     logging.basicConfig(level=level, handlers=[handler], force=True)
+    sys.excepthook = lambda _kind, error, _trace: logging.critical("the process failed", exc_info=error)
     logging.captureWarnings(True)
     # FastAPI silences this about its own request fields, but not for models that are built at first use.
     warnings.filterwarnings("ignore", "The 'alias' attribute with value")

@@ -39,9 +39,7 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
     configure_logging()
     exit_on_signals()
     limiter = Limiter(_rates())
-    # Each waiting student holds a connection, and a shell's usual allowance is 1,024 files.
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_connections()
     with (
         settings.exclusive(),
         _bound(host, port) as listener,
@@ -68,6 +66,12 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
             )
             gc.freeze()  # or each full collection would walk every imported module
             uvicorn.Server(config).run([listener])
+
+
+def allow_many_connections() -> None:
+    """Each waiting student holds one, and a shell's usual allowance is 1,024 files."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _rates() -> Rates:

@@ -20,7 +20,7 @@ BODY_LIMIT = "bellmark.body_limit"
 class Rates:
     requests_per_minute: int = 6000
     uploads_per_minute: int = 1200
-    upload_megabytes_per_hour: int = 2000
+    upload_megabytes_per_hour: int = 5000
     bad_tokens_per_minute: int = 120  # from one address; good tokens from it still pass
 
 

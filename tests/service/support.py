@@ -20,6 +20,7 @@ from grader.client.logins import Login
 from grader.client.messages import CourseInfo
 
 SPECS = Path(__file__).parents[2] / "specs"
+CHEAP_SPEC = Path(__file__).parents[2] / "benchmarks" / "value-iteration"
 BELLMARK = [sys.executable, "-P", "-c", "from grader.cli import main; main(prog_name='bellmark')"]
 NOBODY = 65534
 ROSTER = b"""id,email,name,role
@@ -185,8 +186,8 @@ class Served:
             client.create_course(CourseInfo(name=course))
             return [person.token for person in client.import_roster(course, f"id,email\n{rows}".encode())]
 
-    def client(self, token=None):
-        return Client([Login(self.url, token or self.admin_token)])
+    def client(self, token=None, on_wait=lambda reason: None):
+        return Client([Login(self.url, token or self.admin_token)], on_wait)
 
     def run(self, *arguments, token=None, **options):
         """A command as the admin, or as the holder of `token`."""

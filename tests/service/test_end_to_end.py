@@ -2,16 +2,19 @@
 
 import hashlib
 import json
+import random
 import shutil
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from grader.client.messages import CourseInfo
 from grader.intake.archive import pack
-from tests.service.support import BELLMARK, ROSTER, bellmark, environment, eventually, has_ended
+from tests.service.support import BELLMARK, CHEAP_SPEC, ROSTER, bellmark, environment, eventually, has_ended
 
 ASSIGNMENT = "rl/hidden-rewards"
 
@@ -73,7 +76,7 @@ def test_the_whole_flow_and_a_restart(serve, spec_and_sample, tmp_path):
     assert serve(tmp_path / "restored", workers=0).json("scores", ASSIGNMENT, token=tokens["ta"]) == scores
 
 
-def test_children_are_restarted_and_do_not_outlive_a_kill(serve):
+def test_children_are_restarted_and_do_not_outlive_a_kill(serve, tmp_path):
     service = serve()
     with closing(service.client()) as client:
         eventually(lambda: client.status().workers)
@@ -82,27 +85,38 @@ def test_children_are_restarted_and_do_not_outlive_a_kill(serve):
             child.kill()
         eventually(lambda: len(client.status().workers) == 2)
     assert children(service).keys() == first.keys() == {"redis", "slot"}
-    family = service.descendants()
+
+    service.enrol("rl", 1)
+    service.run("spec", "upload", "rl", CHEAP_SPEC)
+    (sleeper := tmp_path / "sleeper").mkdir()
+    (sleeper / "solution.py").write_text("import time\ndef value_iteration(P, R, gamma):\n    time.sleep(60)\n")
+    service.run("submit", f"rl/{CHEAP_SPEC.name}", sleeper, "--no-wait")
+
+    def while_it_runs():
+        with suppress(psutil.NoSuchProcess):
+            family = service.descendants()
+            return any(each.name() == "cat" for each in family) and family
+
+    family = eventually(while_it_runs)
     service.process.kill()
     eventually(lambda: all(map(has_ended, family)))
 
 
-def test_a_separate_worker_on_postgresql_and_a_spec_that_fails(
-    serve, postgres, redis_server, spec_and_sample, spec_archive, tmp_path
-):
+def test_a_separate_worker_on_postgresql_and_a_spec_that_fails(serve, postgres, redis_server, tmp_path):
     shared = {"BELLMARK_DATABASE_URL": postgres.new_database(), "BELLMARK_BROKER_URL": redis_server.url}
     service = serve(workers=0, **shared)
     assert httpx.get(f"{service.url}/healthz", trust_env=False).status_code == 200
     assert service.descendants() == []
-    spec, sample = spec_and_sample
+    spec, sample = CHEAP_SPEC, CHEAP_SPEC / "samples" / "right" / "vectorised"
     command = [*BELLMARK, "worker", "--workers", "1", "--data", tmp_path / "no shared disk"]
     with closing(service.client()) as client:
         client.create_course(CourseInfo(name="rl"))
-        version = client.upload_spec("rl", spec_archive)
+        version = client.upload_spec("rl", pack(spec))
         assert not version.progress.has_worker
         with subprocess.Popen(command, env=environment(**shared)) as worker:
             try:
                 assert client.await_version(version, print).status == "passed"
+                assert "this host: 1." in bellmark("worker", "--check", **shared).stdout
                 broken = shutil.copytree(spec, tmp_path / spec.name)
                 for file in (broken / "samples").rglob("*.py"):
                     file.write_text("raise ValueError\n")
@@ -110,9 +124,30 @@ def test_a_separate_worker_on_postgresql_and_a_spec_that_fails(
                 assert "did not go live" in refusal and sample.name in refusal
 
                 redis_server.stop()
-                state = client.submit("rl", "hidden-rewards", sample.name, pack(sample))
+                state = client.submit("rl", spec.name, sample.name, pack(sample))
                 assert client.await_report(state, print).report.status == "graded"
             finally:
                 worker.terminate()
         assert worker.returncode == 0
         assert client.status().workers == ()
+    assert "No slot" in bellmark("worker", "--check", status=1, **shared).stderr
+
+
+def test_a_disk_that_really_fills_gives_a_clear_refusal_and_recovers(serve, tmp_path):
+    """The database is on a small file system in memory, which only the service has mounted."""
+    (disk := tmp_path / "disk").mkdir()
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--size", str(8 * 2**20), "--tmpfs", disk]
+    service = serve(prefix=small_disk, BELLMARK_DATABASE_URL=f"sqlite:///{disk}/bellmark.db")
+    filler = Path(f"/proc/{service.descendants()[0].pid}/root{disk}/filler")
+    (token,) = service.enrol("rl", 1)
+    service.run("spec", "upload", "rl", CHEAP_SPEC)
+    sample = shutil.copytree(CHEAP_SPEC / "samples" / "right" / "vectorised", tmp_path / "work")
+    (sample / "data.bin").write_bytes(random.Random(0).randbytes(2**20))
+    submit = ("submit", f"rl/{CHEAP_SPEC.name}", sample)
+
+    with pytest.raises(OSError, match="No space"):
+        filler.write_bytes(bytes(8 * 2**20))
+    assert "disk is full" in service.run(*submit, token=token, status=1).stderr
+    assert service.json("scores", submit[1])[0]["status"] == "missing"
+    filler.unlink()
+    assert service.json(*submit, token=token)["score"] == 100
