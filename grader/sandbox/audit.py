@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.sandbox.interpreter import ENVIRONMENT
-from grader.sandbox.mounts import own_code
+from grader.sandbox.mounts import own_code, python_path
 from grader.sandbox.program import MEGABYTE, WORK_FOLDER, Exit, Limit, Limits, Program, PythonCall
 from grader.sandbox.sandbox import Sandbox
 
@@ -34,7 +34,7 @@ def require_isolation() -> None:
     with Sandbox() as sandbox:
         for guarantee in isolation(sandbox):
             if not guarantee.holds:
-                raise GraderError(f"This does not hold here: {guarantee.claim} {guarantee.remedy}")
+                raise GraderError(f"The sandbox fails a test here: {guarantee.claim}\n{guarantee.remedy}")
 
 
 def _trial(sandbox: Sandbox, trial: str, limits: Limits = _ROOMY, **arguments: Any) -> tuple[Any, Exit]:
@@ -47,7 +47,8 @@ def _trial(sandbox: Sandbox, trial: str, limits: Limits = _ROOMY, **arguments: A
 
 
 def _look(sandbox: Sandbox, paths: list[str], port: int) -> dict[str, Any]:
-    seen, exit = _trial(sandbox, "look", paths=paths, port=port)
+    libraries = [*python_path(), *(str(path) for folder in python_path() for path in Path(folder).glob("numpy"))]
+    seen, exit = _trial(sandbox, "look", paths=paths, libraries=libraries, port=port)
     if seen is None:
         raise GraderError(f"A test program failed in the sandbox: {exit.output[-500:] or exit}")
     return dict(seen)
@@ -79,6 +80,12 @@ def isolation(sandbox: Sandbox) -> Iterator[Guarantee]:
         "It sees none of Bellmark's code, specs and samples.",
         not {*ours} & {*seen["visible"]},
         "Install Bellmark in a virtual environment of its own, outside /usr.",
+    )
+    yield Guarantee(
+        "libraries",
+        "It can read Python's libraries, or its imports would fail through no fault of its own.",
+        not seen["unreadable"],
+        f"Let every user read them: chmod -R a+rX {' '.join(seen['unreadable'])}",
     )
     yield Guarantee("variables", "It gets none of the host's variables.", seen["environment"] == sorted(ENVIRONMENT))
     yield Guarantee("writing", "It writes only to its own two folders.", {*seen["writable"]} == {WORK_FOLDER, "/tmp"})

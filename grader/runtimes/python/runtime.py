@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from grader.intake.submission import Submission
 from grader.runtimes.base import Call, EntryError, Language, Target
 from grader.runtimes.entry import choose_entry
-from grader.runtimes.python.sources import SUFFIXES, cells, is_notebook, source_paths
+from grader.runtimes.python.sources import MOST_CHARACTERS, SUFFIXES, is_notebook, searched_cells, source_paths
 from grader.sandbox.program import Program, PythonCall
 
 GUEST = Path(__file__).parent / "guest"
@@ -21,7 +21,7 @@ GUEST = Path(__file__).parent / "guest"
 _ALWAYS_PRELOADED = ("numpy.random", ".main", ".baseline", ".drivers.plain", ".drivers.several")
 _USUAL_STEM = "solution"
 _LIBRARIES = ("numpy", "scipy", "gymnasium", "matplotlib", "pypdf", "torch")
-_DEFINITION = re.compile(r"^(?:def|class) .*\n(?:(?:[ \t#)].*)?\n)*", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:def|class) .*\n(?:[ \t#)].*\n|\n)*+", re.MULTILINE)
 _SLOW_TO_IMPORT = ("scipy.special", "scipy.stats", "scipy.sparse", "tqdm")
 _IMPORT = re.compile(r"^[ \t]{0,40}(?:from|import) .*", re.MULTILINE)
 _WORD = re.compile(r"\w+")
@@ -64,7 +64,7 @@ class PythonRuntime:
     def program(self, submission: Submission, entry: str, call: Call) -> Program:
         request = {
             "entry": entry,
-            "cells": cells(submission, entry),
+            "cells": searched_cells(submission)[entry],
             "function": call.target.function,
             "graded_functions": (call.target.function, *call.graded_functions),
             "arguments": dict(call.arguments),
@@ -113,7 +113,7 @@ def _version() -> str:
 
 
 def _code(submission: Submission) -> dict[str, str]:
-    return {path: "\n".join(cells(submission, path)) + "\n" for path in source_paths(submission)}
+    return {path: "\n".join(cells) + "\n" for path, cells in searched_cells(submission).items()}
 
 
 def _heavy_libraries(submission: Submission) -> list[str]:
@@ -152,8 +152,14 @@ def _is_stub(text: str, name: str) -> bool:
 
 def _not_found(submission: Submission, target: Target) -> EntryError:
     signature = f"def {target.function}({', '.join(target.parameters)})"
+    searched = searched_cells(submission)
     for path in source_paths(submission):
-        if not cells(submission, path) and is_notebook(path):
+        if path not in searched:
+            return EntryError(
+                f"{target.function}() was not found, and {path} is too large to search.",
+                f"Keep your code under {MOST_CHARACTERS // 10**6} MB in all, and clear a notebook's long outputs.",
+            )
+        if not searched[path] and is_notebook(path):
             return EntryError(
                 f"{target.function}() was not found, and {path} cannot be read as a notebook.",
                 "Open it in Jupyter and save it again.",

@@ -32,7 +32,7 @@ def _connect(port: int) -> None:
         connection.connect(("127.0.0.1", port))
 
 
-def look(paths: list[str], port: int) -> dict[str, Any]:
+def look(paths: list[str], libraries: list[str], port: int) -> dict[str, Any]:
     """What can be seen without meeting a limit. `paths` and `port` are the audit's own."""
     status = dict(line.split(":\t", 1) for line in Path("/proc/self/status").read_text().splitlines() if ":\t" in line)
     mounts = [line.split() for line in Path("/proc/self/mounts").read_text().splitlines()]
@@ -46,6 +46,7 @@ def look(paths: list[str], port: int) -> dict[str, Any]:
         "connected": _succeeds(_connect, port),
         "visible": [path for path in paths if _succeeds(os.stat, path)],
         "writable": [fields[1] for fields in mounts if fields[3].startswith("rw") and Path(fields[1]).is_dir()],
+        "unreadable": [path for path in libraries if not os.access(path, os.R_OK | os.X_OK)],
         "environment": sorted(os.environ),
         "left_over": [str(path) for folder in ("/tmp", ".") for path in Path(folder).glob("left-over")],
         "nested": ctypes.CDLL(None).unshare(_NEW_USER_NAMESPACE) == 0,
