@@ -14,7 +14,7 @@ LEAN = _names("randi randsample datasample ismember isequal mean num2str int2str
 CONSTANTS = {"true": "(1>0)", "false": "(0>1)", "inf": "1e999", "Inf": "1e999"}
 
 # Calls go to guest/library/bm_NAME.m, because Octave's own function differs from MATLAB's.
-CORRECTED = _names("importdata isfile run hist fopen median movmean sortrows setdiff unique verLessThan")
+CORRECTED = _names("importdata isfile run hist fopen median movmean sortrows setdiff unique verLessThan ind2sub")
 
 # Octave's library or the layer calls these, and MATLAB's does not. A student's file of such a name is renamed.
 RESERVED = _names("""

@@ -8,7 +8,7 @@ from grader.runtimes.octave import names
 from grader.runtimes.octave.arguments import expand_argument_blocks
 from grader.runtimes.octave.lean import make_lean_randi
 from grader.runtimes.octave.outline import Outline
-from grader.runtimes.octave.tokens import Kind, Token, quote, split_arguments, unquote
+from grader.runtimes.octave.tokens import Kind, Token, ends_value, quote, split_arguments, unquote
 
 _COMMAND_WORD = re.compile(r"""(?:'(?:[^']|'')*+'|"[^"]*+"|\S)++""")
 _QUOTED_PART = re.compile(r"""'(?:[^']|'')*+'|"[^"]*+\"""")
@@ -118,9 +118,10 @@ class Rewriter:
                     out[index] += "()"
             elif token.text == "(" and self.context.uses_strings and self._takes_key(index):
                 self._make_plain(index)
-            elif token.text in ("+", "-") and first < index < last and tokens[index - 1].text == token.text:
-                if not token.space and index > first + 1:
-                    out[index] = " " + token.text  # a--1 is no decrement
+            elif token.text == "@" and token.space and self._in_list(index) and ends_value(tokens[index - 1]):
+                out[index] = "@" if tokens[tokens[index - 1].partner - 1].text == "@" else ", @"  # {@(k) 1/k @(k) 2}
+            elif token.text in ("+", "-") and first + 1 < index < last and tokens[index - 1].text == token.text:
+                out[index] = token.text if token.space else f" {token.text}"  # a--1 is no decrement
 
         word = tokens[first].text
         if word == "catch":
@@ -134,6 +135,8 @@ class Rewriter:
         elif word == "for" and self.context.uses_strings and self._may_loop_over_strings(statement):
             out[first + 1], out[first + 2] = "bm_column", "= bm_columns("
             out[last] += f"), {tokens[first + 1].text} = bm_column{{1}};"
+        elif word == "for" and tokens[last].text == "intmax":
+            out[last] = "2147483647"  # Octave would hold the whole range of integers in memory
         elif word == "import" and tokens[last].kind is Kind.WORDS:
             out[first], out[last] = "bm_unsupported", "('import')"
         elif (equals := self.outline.assignments.get(first)) and tokens[first + 1].text == "(":
@@ -182,12 +185,13 @@ class Rewriter:
         if after.text == "=" and self._is_named_argument(index):
             out[index], out[index + 1] = quote(name), ","
             return
-        in_list = token.inside >= 0 and tokens[token.inside].text != "("
-        is_call = after.text == "(" and after.partner > 0 and not (in_list and after.space)
+        is_call = after.text == "(" and after.partner > 0 and not (self._in_list(index) and after.space)
         if name in self.renamed and name not in variables:
             out[index] = self.renamed[name]
         elif name in self.own:
             return
+        elif after.kind is Kind.WORDS and name in names.GRAPHICS and self._is_variable(name, variables):
+            out[index] = f"(@{name})"  # `grid on`, where `grid` is an array too
         elif is_call and name in names.REDUCTIONS and self._has_new_options(index, name in variables):
             self._reduce(index, name in variables)
         elif name in variables:
@@ -204,6 +208,10 @@ class Rewriter:
                 out[index] = names.CONSTANTS[name]
         elif is_call and name in names.TAKE_TEXT:
             self._call(index)
+
+    def _in_list(self, index: int) -> bool:
+        inside = self.tokens[index].inside
+        return inside >= 0 and self.tokens[inside].text != "("
 
     def _is_operand(self, index: int) -> bool:
         before, after = self.tokens[index - 1], self.tokens[index + 1]
