@@ -19,6 +19,7 @@ from grader.report.terminal import print_table
 from grader.runs.lab import Lab
 from grader.spec.loading import load_spec
 from grader.spec.samples import right_samples
+from tests.checks.support import Memory
 
 TYPICAL = {
     "cliff-walking": "right/textbook",
@@ -26,10 +27,6 @@ TYPICAL = {
     "stochastic-gridworld": "right/package",
     "hidden-rewards": "right/python-plain",
 }
-
-
-class Memory(dict[str, bytes]):
-    put = dict.__setitem__
 
 
 def measured(grade: Callable[[], Report], rounds: int) -> tuple[float, float, float]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
@@ -51,22 +52,24 @@ class Evidence:
     drawings: tuple[Drawing, ...] = ()
 
     def to_bytes(self) -> bytes:
-        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("trace", "arrays")}
+        """A line of JSON and then the arrays, each in NumPy's own format, all compressed."""
+        plain = {f.name: getattr(self, f.name) for f in fields(self)}
         plain |= {"drawings": DRAWINGS.dump_python(self.drawings, mode="json"), "arrays": list(self.arrays)}
-        stored: dict[str, Any] = {f"array{i}": array for i, array in enumerate(self.arrays.values())}
-        if self.trace is not None:
-            stored |= {f"trace_{f.name}": getattr(self.trace, f.name) for f in fields(Trace)}
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, plain=np.frombuffer(json.dumps(plain).encode(), np.uint8), **stored)
-        return buffer.getvalue()
+        buffer.write(json.dumps(plain | {"trace": self.trace is not None}).encode() + b"\n")
+        columns = [] if self.trace is None else [getattr(self.trace, f.name) for f in fields(Trace)]
+        for array in (*self.arrays.values(), *columns):
+            np.save(buffer, array, allow_pickle=False)
+        return zlib.compress(buffer.getbuffer(), level=1)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-            plain = json.loads(stored["plain"].tobytes())
-            plain["arrays"] = {name: stored[f"array{i}"] for i, name in enumerate(plain["arrays"])}
-            if "trace_states" in stored:
-                plain["trace"] = Trace(**{f.name: stored[f"trace_{f.name}"] for f in fields(Trace)})
+        buffer = io.BytesIO(zlib.decompress(data))
+        plain = json.loads(buffer.readline())
+        plain["arrays"] = {name: np.load(buffer, allow_pickle=False) for name in plain["arrays"]}
+        plain["trace"] = (
+            Trace(*(np.load(buffer, allow_pickle=False) for _ in fields(Trace))) if plain["trace"] else None
+        )
         plain |= {"ending": Ending(plain["ending"]), "drawings": DRAWINGS.validate_python(plain["drawings"])}
         return cls(**plain)
 

@@ -77,8 +77,16 @@ def right_behaviours(is_softmax: bool) -> list[Behaviour]:
 
 
 def evidence_against(behaviours: Sequence[Behaviour], samples: Sequence[Choices]) -> float:
+    return pooled([against_each(behaviours, choices) for choices in samples])
+
+
+def against_each(behaviours: Sequence[Behaviour], choices: Choices) -> list[float]:
+    return [_against(behaviour(choices), choices) for behaviour in behaviours]
+
+
+def pooled(by_run: Sequence[Sequence[float]]) -> float:
     """The log of the evidence against the best-fitting behaviour, over all the runs."""
-    return min(log_mean([_against(behaviour(choices), choices) for choices in samples]) for behaviour in behaviours)
+    return min(map(log_mean, zip(*by_run, strict=True)))
 
 
 def _against(chances: Floats, choices: Choices) -> float:

@@ -10,6 +10,7 @@ from grader.checks.support.base import RunCheck
 from grader.checks.support.choices import choices_in, choices_on_initial_table
 from grader.checks.support.exploration_diagnosis import BUGS, fits, name_bug, rule_in_words
 from grader.checks.support.probes import Kind, probe
+from grader.checks.support.readings import reading_of
 from grader.checks.support.rule_diagnosis import diagnose, explain
 from grader.checks.support.training import Training, train
 from grader.checks.support.verdict import UnusableError, Verdict, failed, hidden_then_practice, passed
@@ -18,7 +19,7 @@ from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Strategy
 from grader.worlds.base import WorldDeclaration
-from reference.choices import Choices, evidence_against, right_behaviours
+from reference.choices import Choices, evidence_against, pooled, right_behaviours
 from reference.statistics import rejects
 
 _LEAST_CHOICES = 200
@@ -58,9 +59,12 @@ class _Round:
         self._function = case.truth.runs[check.run].function
         self._diagnosis = diagnose(case, check.run, check.strategy, hidden)
         self._is_softmax = self._train("learning").task.rates.temperature is not None
+        self._strategy = "softmax" if self._is_softmax else "epsilon-greedy"
         self._right = right_behaviours(self._is_softmax)
 
     def verdict(self) -> Verdict:
+        if self._passes_on_readings():
+            return self._passed()
         small, learning = self._choices("frozen"), self._choices("learning")
         try:
             large = self._choices("frozen, large")
@@ -70,12 +74,24 @@ class _Round:
             raise
         samples = small + large + learning
         if samples and self._accepts(samples):
-            strategy = "softmax" if self._is_softmax else "epsilon-greedy"
-            return passed(f"The actions of {self._function}() follow {strategy}.")
+            return self._passed()
         if bug := samples and self._name(small, large, learning):
             return self._failure(bug, samples)
         # With a wrong update the table cannot be followed, or the same slip spoils the actions too.
         return replace(self._failure(None, samples), cause=None if self._diagnosis.right else f"{self._function}: rule")
+
+    def _passes_on_readings(self) -> bool:
+        """The usual case, of a learner that follows its rule, needs no more than the stored figures."""
+        kinds: tuple[Kind, ...] = ("frozen", "frozen, large", "learning")
+        try:
+            readings = [reading_of(self._case, self._train(kind), frozen=kind != "learning") for kind in kinds]
+        except UnusableError:
+            return False
+        evidence = [reading.against for reading in readings if reading and reading.n_choices >= _LEAST_CHOICES]
+        return len(evidence) == len(kinds) and not rejects(pooled(evidence), self._case.error)
+
+    def _passed(self) -> Verdict:
+        return passed(f"The actions of {self._function}() follow {self._strategy}.")
 
     def _train(self, kind: Kind) -> Training:
         check = self._check
@@ -115,8 +131,7 @@ class _Round:
         return None if may_misread_state and bug in ("always-random", "explores-by-episode") else bug
 
     def _failure(self, bug: str | None, samples: list[Choices]) -> Verdict:
-        strategy = "softmax" if self._is_softmax else "epsilon-greedy"
-        what, hint = BUGS[bug] if bug else (f"does not choose its actions by {strategy}", "{rule}")
+        what, hint = BUGS[bug] if bug else (f"does not choose its actions by {self._strategy}", "{rule}")
         verdict = failed(f"{self._function}() {what}.", hint.format(rule=rule_in_words(self._is_softmax)), bug)
         if not samples or bug == "softmax-overflow":
             return verdict

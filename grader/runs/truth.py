@@ -56,16 +56,13 @@ class Truth:
 
     def remember(self, kind: type[T], inputs: Any, compute: Callable[[], T]) -> T:
         key = fingerprint(_reference_version(), inputs)
+        return self.once(key, lambda: _kept(self._reference_store, key, kind, compute))
 
-        def stored() -> T:
-            adapter = TypeAdapter(kind)
-            data = self._reference_store.get(key)
-            if data is None:
-                data = adapter.dump_json(compute())
-                self._reference_store.put(key, data)
-            return adapter.validate_json(data)
-
-        return self.once(key, stored)
+    def derived(self, kind: type[T], inputs: Any, compute: Callable[[], T]) -> T:
+        """For what is costly to work out from one submission's evidence. It is kept where that is."""
+        if self._evidence_store is None:
+            return compute()
+        return _kept(self._evidence_store, fingerprint(_reference_version(), inputs), kind, compute)
 
     def evidence(self, key: str, gather: Callable[[], Evidence]) -> Evidence:
         if self._evidence_store is None:
@@ -114,6 +111,20 @@ class Truth:
             return self.once(("world", name, hidden), lambda: self.worlds[name].instances(name, hidden, self))
         except FieldError as error:
             raise error.within("worlds", name) from None
+
+
+def _kept(store: Store, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    adapter = _adapter(kind)  # type: ignore[arg-type]
+    data = store.get(key)
+    if data is None:
+        data = adapter.dump_json(compute())
+        store.put(key, data)
+    return adapter.validate_json(data)  # type: ignore[no-any-return]
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 @cache

@@ -10,6 +10,12 @@ from grader.intake.zips import write_zip
 from grader.spec.loading import load_spec, read_spec
 
 
+class Memory(dict):
+    """A store of evidence."""
+
+    put = dict.__setitem__
+
+
 def zipped(files):
     return write_zip((path, text.encode() if isinstance(text, str) else text) for path, text in files.items())
 

@@ -1,24 +1,27 @@
 """A learner's run on one of the spec's own worlds, and whether its outcome is to be held against it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from grader.checks.support.choices import choices_in
+from grader.checks.support.calibration import Settling
+from grader.checks.support.readings import Reading, reading_of, settling_of
 from grader.checks.support.rule_diagnosis import diagnose, explain
-from grader.checks.support.training import History, Training, train
+from grader.checks.support.training import Training, train
 from grader.checks.support.verdict import UnusableError, failed
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun
 from grader.worlds.base import Instance
-from reference.choices import evidence_against, right_behaviours
+from reference.choices import pooled
 from reference.statistics import rejects
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     training: Training
-    history: History | None  # under the right rule, or a known wrong one
+    replays: bool  # under the right rule, or a known wrong one
+    settling: Settling
     faithful: bool  # the run is a true sample of the algorithm, so whatever came of it was luck
 
 
@@ -43,14 +46,12 @@ def _outcome(case: Case, run_name: str, instance: Instance) -> Outcome:
     run = case.truth.runs[run_name]
     assert isinstance(run, LearnerRun)
     training = train(case, run_name, run.task_on(instance))
-    history = training.right_history if len(training.trace) else None
-    if history:
-        return Outcome(training, history, _is_faithful(case, training, history))
+    if reading := reading_of(case, training):
+        return Outcome(training, True, reading.settling, _is_faithful(case, training, reading))
+    history = None
     if len(training.trace):
-        try:
+        with suppress(UnusableError):
             history = explain(training, diagnose(case, run_name, "epsilon_greedy", not case.practice))
-        except UnusableError:
-            history = None
     if not history and (not len(training.trace) or _is_stored(case, run_name, training)):
         raise UnusableError(
             failed(
@@ -60,18 +61,17 @@ def _outcome(case: Case, run_name: str, instance: Instance) -> Outcome:
                 cause=f"{run.function}: rule",
             )
         )
-    return Outcome(training, history, faithful=False)
+    return Outcome(training, bool(history), settling_of(training, history), faithful=False)
 
 
-def _is_faithful(case: Case, training: Training, history: History) -> bool:
+def _is_faithful(case: Case, training: Training, reading: Reading) -> bool:
     trace, task = training.trace, training.task
     # A learner may give up on a very long episode, as at a step cap of its own, but not on a short one.
     left = np.flatnonzero(trace.last & ~trace.terminated & ~trace.truncated)
     lengths = left + 1 - np.maximum.accumulate(np.where(trace.first, np.arange(len(trace)), 0))[left]
     if trace.n_episodes != task.episodes or (lengths < task.instance.world.mdp.n_states).any():
         return False
-    right = right_behaviours(task.rates.temperature is not None)
-    return not rejects(evidence_against(right, [choices_in(training, history)]), case.error)
+    return not rejects(pooled([reading.against]), case.error)
 
 
 def _is_stored(case: Case, run_name: str, training: Training) -> bool:
