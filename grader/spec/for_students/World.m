@@ -50,12 +50,15 @@ classdef World < handle
       for s = find(~env.terminal(:) & cells(:, 1) >= 0)'
         [~, a] = max(Q(s, :));
         d = offsets.(env.data.directions{a}) / 2;
-        quiver(cells(s, 2) - d(1) / 2, cells(s, 1) - d(2) / 2, d(1), d(2), 0, 'k', 'MaxHeadSize', 0.5);
+        quiver(cells(s, 2) - d(1) / 2, cells(s, 1) - d(2) / 2, d(1), d(2), 0, 'k', 'MaxHeadSize', 0.3);
       end
       path = path(cells(path, 1) >= 0);
-      plot(cells(path, 2), cells(path, 1), 'r');
+      plot(cells(path, 2), cells(path, 1), 'r', 'LineWidth', 2);
       axis equal
+      axis([0 max(cells(:, 2)) 0 max(cells(:, 1))] + [-0.5 0.5 -0.5 0.5]);
       axis ij
+      xlabel column
+      ylabel row
     end
   end
 end

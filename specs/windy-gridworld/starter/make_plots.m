@@ -15,7 +15,9 @@ file = fopen('sample_run.txt', 'w');
 fprintf(file, 'States: %s\nReward: %g\n', mat2str(env.path), env.returns(end));
 fclose(file);
 
-figure; plot(rewards, '.'); xlabel episode; ylabel reward
+figure; plot(rewards, '.'); hold on
+plot(filter(ones(1, 50), 1, rewards) ./ min(1:numel(rewards), 50), 'LineWidth', 2);
+xlabel episode; ylabel reward; ylim([-1 11]); legend('each episode', 'mean of the last 50', 'Location', 'east')
 print -dpdf rewards.pdf
 figure; env.draw(Q, env.path); title('The policy, and a path')
 print -dpdf policy.pdf
