@@ -15,7 +15,8 @@ class Learner:
             move = self.act(state := env.reset()[0])
             for _ in range(500):
                 landed, reward, terminated, _, _ = env.step(move)
-                ahead = self.q[landed, (next_move := self.act(landed))] if self.on_policy else self.q[landed].max()
+                next_move = self.act(landed)
+                ahead = self.q[landed, next_move] if self.on_policy else self.q[landed].max()
                 self.q[state, move] += alpha * (reward + gamma * ahead - self.q[state, move])
                 state, move = landed, next_move
                 if terminated:
