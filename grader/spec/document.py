@@ -19,7 +19,10 @@ MAX_VALUES = 100_000  # once aliases are expanded
 MAX_DEPTH = 20
 
 _MISTAKES_SHOWN = 10
-_DRAWINGS = ("map", "desc")  # the keys whose line breaks matter
+# Rows with no bar above them, which YAML would join into one, or take for comments where they begin with #.
+_BARLESS_MAP = re.compile(
+    r"""^( *)(?P<key>map|desc): *(>.*|"[^"\n]*|'[^'\n]*|[^ \n|"'\[&*].*)?\n+\1 +[^-\[ \n]""", re.MULTILINE
+)
 _TAG = "tag:yaml.org,2002:"
 # As in YAML 1.2. PyYAML's own rules read 010 as 8, 1:30 as 90, 1e-5 as text and `on` as true.
 _SCALARS = {
@@ -43,6 +46,9 @@ class Document:
         if len(content) > MAX_BYTES:
             raise SpecError(f"{name} is larger than {MAX_BYTES // 1024} kB. Put large matrices in files of their own.")
         text = self._decoded(content)
+        if barless := _BARLESS_MAP.search(text):
+            line = text.count("\n", 0, barless.start())
+            raise self._at_line(line, f"YAML would join these rows into one. Write `{barless['key']}: |` above them.")
         try:
             self._refuse_past_limits(text)
             loader = _Loader(text)
@@ -138,7 +144,7 @@ class Document:
                 raise self._at_line(event.start_mark.line if event.start_mark else 0, limits)
 
     def _vet_keys(self, node: yaml.Node | None) -> None:
-        """For what YAML would do in silence: keep the last of two keys, read ~ as nothing, or join a map's rows."""
+        """For what YAML would do in silence: keep the last of two keys, or read the key ~ as nothing."""
         if isinstance(node, yaml.SequenceNode):
             for item in node.value:
                 self._vet_keys(item)
@@ -150,14 +156,6 @@ class Document:
                     raise self._at_line(line, "A key must be plain text. Put quotes round it.")
                 if key.value in seen:
                     raise self._at_line(line, f"{key.value} is given twice. Keep one.")
-                if key.value in _DRAWINGS and _is_folded(value):
-                    raise self._at_line(
-                        line, f"YAML would join these rows into one. Write `{key.value}: |` above them."
-                    )
                 seen.add(key.value)
                 key.tag = _TAG + ("merge" if key.value == "<<" else "str")
                 self._vet_keys(value)
-
-
-def _is_folded(node: Any) -> bool:
-    return isinstance(node, yaml.ScalarNode) and node.style != "|" and node.end_mark.line > node.start_mark.line

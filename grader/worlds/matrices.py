@@ -118,10 +118,8 @@ def _read_list(content: bytes) -> dict[str, Floats]:
     }
     ends = np.array([bool(row.text("terminated")) and row.flag("terminated") for row in table.rows], dtype=np.bool_)
     model["terminal"] = model["next_state"][ends]
-    for index in np.flatnonzero(np.isin(model["next_state"], model["terminal"]) & ~ends):
-        if model["state"][index] not in model["terminal"]:
-            complaint = (
-                "says that the episode goes on, but another line ends it in the same next state. Make them agree"
-            )
-            raise table.rows[index].error("terminated", complaint)
+    disagrees = ~ends & np.isin(model["next_state"], model["terminal"]) & ~np.isin(model["state"], model["terminal"])
+    if disagrees.any():
+        complaint = "says that the episode goes on, but another line ends it in the same next state. Make them agree"
+        raise table.rows[disagrees.argmax()].error("terminated", complaint)
     return model
