@@ -13,7 +13,6 @@ x-bellmark: &bellmark
   pull_policy: never
   init: true
   cap_drop: [ALL]
-  networks: [inner]
   stop_grace_period: 15s
 
 x-settings: &settings
@@ -75,7 +74,6 @@ services:
     environment:
       POSTGRES_USER: bellmark
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Run deploy/write-env first.}
-    networks: [inner]
     volumes: [postgres:/var/lib/postgresql/data]
     healthcheck:
       <<: *often
@@ -88,7 +86,6 @@ services:
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?Run deploy/write-env first.}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?Run deploy/write-env first.}
-    networks: [inner]
     healthcheck:
       <<: *often
       test: [CMD-SHELL, redis-cli ping | grep -q PONG]
@@ -101,7 +98,6 @@ services:
     ports:
       - ${LISTEN_ADDRESS:-127.0.0.1}:${HTTP_PORT:-80}:80
       - ${LISTEN_ADDRESS:-127.0.0.1}:${HTTPS_PORT:-443}:443
-    networks: [inner, outer]
     volumes:
       - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
       - proxy:/data
@@ -110,10 +106,6 @@ services:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
     depends_on:
       api: {condition: service_healthy}
-
-networks:
-  inner: {internal: true} # only the proxy has a way out
-  outer: {}
 
 volumes:
   api: {}
