@@ -72,14 +72,16 @@ def tally(spec: Spec, seeds: int, gradings: Iterable[tuple[Sample, int, Report]]
         for fault in _faults(sample, report):
             faults.setdefault(fault, []).append(seed)
         if sample.expected is None:
-            right.append({check.id: check.status for check in report.checks})
+            right.append({check.id: check.status for check in _attempted(sample, report)})
         elif check := _check(report, sample.expected.fails):
             wrong.append((check.id, not _caught(check), bool(check.bug) and check.bug == sample.expected.bug))
     checks = tuple(
         CheckTally(
             id=check.id,
             kind=check.kind,
-            false_failures=_rate(_lost(statuses.get(check.id)) for statuses in right),
+            false_failures=_rate(
+                _lost(statuses.get(check.id)) for statuses in right if not statuses or check.id in statuses
+            ),
             reviews=_rate(statuses.get(check.id) == "review" for statuses in right),
             missed_bugs=_rate(missed for name, missed, _ in wrong if name == check.id),
             named_bugs=_rate(named for name, _, named in wrong if name == check.id),
@@ -100,12 +102,18 @@ def _faults(sample: Sample, report: Report) -> Iterator[str]:
     if report.status != "graded":
         yield f"{sample.name} was {report.status}: {report.message}"
     elif sample.expected is None:
-        yield from (f"{sample.name} failed {c.id}: {c.message}" for c in report.checks if c.status == "failed")
+        yield from (
+            f"{sample.name} failed {c.id}: {c.message}" for c in _attempted(sample, report) if c.status == "failed"
+        )
     elif check := _check(report, sample.expected.fails):
         if not _caught(check):
             yield f"{sample.name} must fail {check.id}, which is {check.status}: {check.message}"
         elif check.bug and sample.expected.bug not in (None, check.bug):
             yield f"{sample.name} has the bug {sample.expected.bug}, and {check.id} calls it {check.bug}."
+
+
+def _attempted(sample: Sample, report: Report) -> list[CheckResult]:
+    return [check for check in report.checks if check.id not in sample.leaves_out]
 
 
 def _check(report: Report, name: str) -> CheckResult | None:

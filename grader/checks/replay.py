@@ -64,7 +64,7 @@ def _of_batches(training: Training) -> Verdict:
     else:
         verdict = replace(passed(f"The batches of {name} did not show whether it replays. A TA will decide."), credit=0)
     found = (
-        f"{len(batches):,} transitions in {batches.n_updates:,} watched updates; {(ages > 0).sum():,} are in the trace, "
-        f"and {stored.sum():,} had not happened since the update before"
+        f"{len(batches):,} transitions in {batches.n_updates:,} watched updates; {(ages > 0).sum():,} are in the "
+        f"trace, and {stored.sum():,} had not happened since the update before"
     )
     return replace(verdict, expected="batches drawn from the transitions so far", found=found)

@@ -12,6 +12,7 @@ from grader.spec.document import Document
 from grader.spec.loading import Spec
 
 EXPECTED_FILE = "samples/expected.yaml"
+PARTIAL_FILE = "samples/partial.yaml"
 
 
 class Expected(Declaration):
@@ -23,15 +24,28 @@ class _Filing(RootModel[dict[str, Expected]]):
     """By the wrong sample's name."""
 
 
+class _LeftOut(RootModel[dict[str, tuple[str, ...]]]):
+    """By the name of a right sample that does only part of the work: the checks that it does not attempt."""
+
+
 @dataclass(frozen=True)
 class Sample:
     name: str
     archive: bytes
     expected: Expected | None = None  # None for a right sample
+    leaves_out: tuple[str, ...] = ()
 
 
 def right_samples(spec: Spec) -> list[Sample]:
-    return [Sample(f"right/{name}", archive) for name, archive in _archives(spec, "samples/right").items()]
+    archives = _archives(spec, "samples/right")
+    document = Document(PARTIAL_FILE, spec.files.get(PARTIAL_FILE, b"{}"))
+    left_out, ids = document.read_as(_LeftOut).root, [check.id for check in spec.definition.checks]
+    for name, checks in left_out.items():
+        if name not in archives:
+            raise document.error(FieldError(f"There is no such right sample. {likely_meant(name, archives)}", name))
+        for check in set(checks) - set(ids):
+            raise document.error(FieldError(f"{check} is not a check of this spec. {likely_meant(check, ids)}", name))
+    return [Sample(f"right/{name}", archive, leaves_out=left_out.get(name, ())) for name, archive in archives.items()]
 
 
 def wrong_samples(spec: Spec) -> list[Sample]:

@@ -26,7 +26,9 @@ _SLOW_TO_IMPORT = ("scipy.special", "scipy.stats", "scipy.sparse", "tqdm")
 _IMPORT = re.compile(r"^[ \t]{0,40}(?:from|import) .*", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 _PLOTTING = re.compile(r"\b(?:plt|pyplot|matplotlib|pylab)\b")
-_IMPORTS_TORCH = re.compile(r"^[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE)
+_IMPORTS_TORCH = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from torch\b|import (?:[\w.]+(?: as \w+)?, ?){0,9}torch\b)", re.MULTILINE
+)
 
 
 class PythonRuntime:
