@@ -57,7 +57,7 @@ class FilesCheck(Check):
         verdicts |= {wanted.what: verdict for wanted in self.require if (verdict := wanted.judge(case))}
         faults = {subject: verdict for subject, verdict in verdicts.items() if verdict.status != "passed"}
         if not faults:
-            return passed(" ".join(verdict.message for verdict in verdicts.values()) or "Nothing is missing.")
+            return passed(" ".join(dict.fromkeys(v.message for v in verdicts.values())) or "Nothing is missing.")
         for verdict in faults.values():
             if verdict.cause:
                 case.reported.setdefault(verdict.cause, self.id)
@@ -70,10 +70,12 @@ class FilesCheck(Check):
         )
 
     def _on_functions(self, case: Case) -> dict[str, Verdict]:
+        entries = {
+            f"{run.function}()": case.entries.by_run[name] for name, run in case.truth.runs.items() if not run.optional
+        }
         return {
-            f"{run.function}()": missing_entry(entry) if isinstance(entry, EntryError) else passed(f"Found {entry}.")
-            for name, run in case.truth.runs.items()
-            if not run.optional and (entry := case.entries.by_run[name])
+            function: missing_entry(entry) if isinstance(entry, EntryError) else passed(f"Found {entry}.")
+            for function, entry in entries.items()
         }
 
     def _on_folder(self, case: Case) -> Verdict:
