@@ -56,14 +56,14 @@ def show(assignment: tuple[str, str], as_json: bool) -> None:
 @assignment_group.command()
 @assignment_argument
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def get(assignment: tuple[str, str], folder: Path) -> None:
+@json_option
+def get(assignment: tuple[str, str], folder: Path, as_json: bool) -> None:
     """Write the handout, the starter code and the public worlds into DIR. No file of yours is replaced."""
     with connected() as client:
         archive = client.send("GET", assignment_route(assignment, "starter"), course=assignment[0])
     starter = read_archive("the starter", archive)
-    write_new_files(
-        folder, {"/".join((*starter.enclosing_folders, path)): text for path, text in starter.files.items()}
-    )
+    files = {"/".join((*starter.enclosing_folders, path)): content for path, content in starter.files.items()}
+    write_new_files(folder, files, as_json=as_json)
 
 
 @assignment_group.command("set")

@@ -1,5 +1,6 @@
 """What the commands that grade on this machine share."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable
@@ -44,13 +45,15 @@ def write_file(path: Path, content: bytes) -> None:
         raise BellmarkError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def write_new_files(folder: Path, files: dict[str, bytes]) -> None:
+def write_new_files(folder: Path, files: dict[str, bytes], *, as_json: bool = False) -> None:
     for name, content in files.items():
         if (folder / name).is_file() and (folder / name).read_bytes() != content:
             raise BellmarkError(f"{folder / name} is there already, and would be lost. Choose an empty folder.")
     for name, content in files.items():
         write_file(folder / name, content)
-    tell(f"Wrote {', '.join(files)} in {folder}.", err=False)
+    tell(f"Wrote {', '.join(files)} in {folder}.", err=as_json)
+    if as_json:
+        click.echo(json.dumps([str(folder / name) for name in files], indent=2))
 
 
 def name_of(path: Path) -> str:

@@ -106,11 +106,12 @@ def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> 
 @click.command()
 @click.argument("submission_id", metavar="ID")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-def download(submission_id: str, file: Path) -> None:
+@json_option
+def download(submission_id: str, file: Path, as_json: bool) -> None:
     """Save the zip that was handed in as ID."""
     with connected() as client:
         archive = client.send("GET", route("submissions", submission_id.strip(), "archive"))
-    write_new_files(file.parent, {file.name: archive})
+    write_new_files(file.parent, {file.name: archive}, as_json=as_json)
 
 
 def _sent(send: Callable[..., SubmissionState], query: dict[str, str]) -> SubmissionState:

@@ -40,7 +40,10 @@ def masked(report: Report, team: Sequence[Standing]) -> Report:
 
     def within(data: Any) -> Any:
         if isinstance(data, dict):
-            return {key: mask(value) if key in _PROSE else within(value) for key, value in data.items()}
+            return {
+                key: mask(value) if key in _PROSE and isinstance(value, str) else within(value)
+                for key, value in data.items()
+            }
         return tuple(map(within, data)) if isinstance(data, tuple) else data
 
     data = within(report.model_dump(exclude={"score", "open_points"}))

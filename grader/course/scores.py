@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select
@@ -57,8 +58,11 @@ def own_results(
 ) -> dict[Assignment, tuple[Standing, Result]]:
     """A student's results as they may know them: without the marks that have not been released."""
     lens = Lens(unmarked=[each.id for each in assignments if not marks_released(session, each)])
-    found = reckon(session, assignments, [actor.member_id or 0], lens)
-    return {assignment: (standing, result) for assignment, standing, result in found}
+    return {
+        # A TA may have overruled a check that the grader had decided. Until that is released, it reads as open.
+        assignment: (standing, replace(result, open_checks=result.open_checks or int(result.score != standing.score)))
+        for assignment, standing, result in reckon(session, assignments, [actor.member_id or 0], lens)
+    }
 
 
 def own_row(session: Session, actor: Actor, assignment: Assignment) -> ScoreRow:

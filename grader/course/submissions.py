@@ -91,7 +91,8 @@ def _what_counts(session: Session, actor: Actor, submission: Submission, team: l
         return f"The instructor has set this assignment's score to {number(result.score)}."
     if result.submission_id != submission.id:
         return f"This attempt does not count: {result.submission_id} does."
-    if result.days_late:
+    is_overruled = result.open_checks and submission.grading and not submission.grading.open_checks
+    if result.days_late or is_overruled:
         return f"It counts as {number(result.score)} ({'; '.join(notes_on(standing, result))})."
     return ""
 

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from grader.errors import BellmarkError
 
 EXAMPLE = "Write it like 2027-03-14 23:59."
-DASHES = dict.fromkeys((*range(0x2010, 0x2016), 0x2212), "-")
+# What comes with a time that is pasted from a page: its dashes, and marks that cannot be seen.
+PASTED = dict.fromkeys((*range(0x2010, 0x2016), 0x2212), "-") | dict.fromkeys((0xFEFF, *range(0x200B, 0x2010)), "")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
 CLOCK = re.compile(
@@ -29,7 +30,7 @@ def zone_name(typed: str) -> str:
 
 def read_time(typed: str, zone: str) -> datetime:
     """The moment, in UTC. With no offset it is read in `zone`. A bare date means its last second."""
-    text = " ".join(unicodedata.normalize("NFKC", typed[:100]).translate(DASHES).lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", typed[:100]).translate(PASTED).lower().split())
     if text == "now":
         return datetime.now(UTC)
     if "midnight" in text:
