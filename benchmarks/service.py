@@ -26,7 +26,8 @@ from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
 from grader.report.model import Report
 from grader.service.serve import allow_many_connections
-from grader.spec.loading import bundled_names, load_spec
+from grader.spec.bundled import bundled_names
+from grader.spec.loading import load_spec
 from grader.spec.samples import right_samples
 from tests.service.support import Served, environment, eventually
 

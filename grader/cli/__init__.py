@@ -2,11 +2,15 @@
 
 import gc
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from grader.cli.availability import IS_CLIENT, obstacle, refusal
 from grader.errors import BellmarkError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # name: (module in this package, attribute, one line of help)
 COMMANDS = {
@@ -52,12 +56,14 @@ class LazyGroup(click.Group):
         self.lazy = lazy
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.lazy)
+        return [name for name, (module, _, _) in self.lazy.items() if not obstacle(module)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.lazy:
             return None
         module, attribute, _ = self.lazy[cmd_name]
+        if reason := obstacle(module):
+            return refusal(cmd_name, reason)
         # Modules are never garbage. Looking through them, now and at exit, slows every short command.
         gc.disable()
         try:
@@ -69,7 +75,14 @@ class LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, _, summary) in self.lazy.items()])
+            formatter.write_dl([(name, self.lazy[name][2]) for name in self.list_commands(ctx)])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in self.list_commands(ctx) if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=self.lazy[name][2]) for name in names), *options]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -79,6 +92,6 @@ class LazyGroup(click.Group):
 
 
 @click.group(cls=LazyGroup, lazy=COMMANDS)
-@click.version_option(package_name="bellmark")
+@click.version_option(package_name="bellmark-client" if IS_CLIENT else "bellmark")
 def main() -> None:
     """An autograder for reinforcement-learning coursework."""

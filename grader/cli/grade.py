@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from grader.cli.completion import spec_argument
 from grader.cli.local import html_option, jobs_option, name_of, seed_option, with_progress, write_file
 from grader.cli.output import json_option, print_json, tell
 from grader.errors import RejectedError
 from grader.intake.bulk import split_bulk
-from grader.local import Work, grade_all, secret_for
 from grader.report.model import Report
-from grader.spec.loading import load_spec
+
+if TYPE_CHECKING:
+    from grader.local import Work
 
 _MOST_IN_FULL = 3  # reports; a class is shown as a table
 
 
 @click.command()
-@click.argument("spec")
+@spec_argument
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @seed_option
 @jobs_option
@@ -31,6 +34,9 @@ def grade(
 
     The reports are those that staff see, with the detail of hidden instances.
     """
+    from grader.local import grade_all, secret_for
+    from grader.spec.loading import load_spec
+
     loaded, secret = load_spec(spec), secret_for(seed)
     work = [item for path in paths for item in _work_in(path, secret)]
     reports = list(with_progress(grade_all(loaded, work, jobs), len(work)))
@@ -44,7 +50,9 @@ def grade(
         raise SystemExit(1)
 
 
-def _work_in(path: Path, secret: bytes) -> Iterator[Work]:
+def _work_in(path: Path, secret: bytes) -> Iterator["Work"]:
+    from grader.local import Work
+
     name = name_of(path)
     try:
         entries = split_bulk(name, path)

@@ -10,7 +10,7 @@ import click
 
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.remote import connected, message, print_data, print_outcome, reason_option
-from grader.client.api import route
+from grader.client.api import Client, route
 from grader.client.connection import checked_url
 from grader.client.logins import Login, current_logins, save_login
 from grader.client.messages import CourseInfo, Enrolment, People
@@ -109,7 +109,7 @@ def import_roster(course_name: str, file: BinaryIO, tokens: Path | None, as_json
     FILE has the columns id,email,name,role, or comes from Canvas, Moodle or Gradescope. Nobody is removed.
     """
     with connected() as client:
-        _hand_out(lambda: client.import_roster(course_name, file.read()), tokens, as_json)
+        _hand_out(client, lambda: client.import_roster(course_name, file.read()), tokens, as_json)
 
 
 @roster.command("list")
@@ -179,7 +179,7 @@ def reissue(course_name: str, people: tuple[str, ...], all_students: bool, token
     """Revoke people's tokens and print new ones."""
     whose = _whose(people, all_students)
     with connected() as client:
-        _hand_out(lambda: client.reissue_tokens(course_name, whose), tokens, as_json)
+        _hand_out(client, lambda: client.reissue_tokens(course_name, whose), tokens, as_json)
 
 
 def _whose(people: tuple[str, ...], all_students: bool) -> People:
@@ -188,17 +188,20 @@ def _whose(people: tuple[str, ...], all_students: bool) -> People:
     return People(people=people, all_students=all_students)
 
 
-def _hand_out(issue: Callable[[], Sequence[Enrolment]], path: Path | None, as_json: bool) -> None:
-    people = issue() if path is None else _into_file(issue, path)
+def _hand_out(client: Client, issue: Callable[[], Sequence[Enrolment]], path: Path | None, as_json: bool) -> None:
+    url = current_logins()[0].url
+    install, login = f"pip install {url}{client.call(str, 'GET', route('client'))}", f"bellmark login {url}"
+    people = issue() if path is None else _into_file(issue, path, install, login)
     shown = "(in the file)" if path else None
     rows = ((p.id, p.email, p.role, (shown or p.token) if p.token else "(unchanged)") for p in people)
     print_data(people, as_json, ("id", "email", "role", "token"), rows)
     if any(person.token for person in people):
         where = f"Send each person their row of {path}, and then delete it" if path else "Hand out these tokens now"
         tell(f"{where}: the server keeps only their hashes.")
+        tell(f"Each person runs `{install}`, and then `{login}`.")
 
 
-def _into_file(issue: Callable[[], Sequence[Enrolment]], path: Path) -> Sequence[Enrolment]:
+def _into_file(issue: Callable[[], Sequence[Enrolment]], path: Path, install: str, login: str) -> Sequence[Enrolment]:
     """The file is made first, since tokens that cannot be written cannot be shown again."""
     from grader.gradebook.export import spreadsheet
 
@@ -212,7 +215,6 @@ def _into_file(issue: Callable[[], Sequence[Enrolment]], path: Path) -> Sequence
         except BellmarkError:
             path.unlink()
             raise
-        login = f"bellmark login {current_logins()[0].url}"
-        rows = [(p.email, p.name, p.id, p.role, login, p.token) for p in people if p.token]
-        file.write(spreadsheet([("email", "name", "id", "role", "command", "token"), *rows]))
+        rows = [(p.email, p.name, p.id, p.role, install, login, p.token) for p in people if p.token]
+        file.write(spreadsheet([("email", "name", "id", "role", "install", "command", "token"), *rows]))
     return people

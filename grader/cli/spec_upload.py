@@ -2,15 +2,15 @@
 
 import click
 
+from grader.cli.completion import spec_argument
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.remote import ProgressLines, connected, shown_time
 from grader.errors import GraderError, SpecError
-from grader.spec.loading import load_spec, pack_spec
 
 
 @click.command()
 @click.argument("course")
-@click.argument("spec")
+@spec_argument
 @click.option("--due", metavar="TIME", help="Such as '2027-03-14 23:59', in the course's time zone.")
 @click.option("--no-wait", is_flag=True, help="Do not wait for the verification.")
 @json_option
@@ -19,6 +19,8 @@ def upload(course: str, spec: str, due: str | None, no_wait: bool, as_json: bool
 
     A worker first grades the spec's right samples. The version goes live only if they pass.
     """
+    from grader.spec.loading import load_spec, pack_spec
+
     with connected() as client:
         state = client.upload_spec(course, pack_spec(load_spec(spec)), due)
         if not no_wait:

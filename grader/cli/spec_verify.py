@@ -1,20 +1,21 @@
 """`bellmark spec verify`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
+from grader.cli.completion import spec_argument
 from grader.cli.local import jobs_option, with_progress
 from grader.cli.output import json_option, print_json, tell
 from grader.errors import SpecError
-from grader.grading import require_packages
-from grader.local import Work, grade_all, local_grader, secret_for
 from grader.report.terminal import print_table
-from grader.spec.loading import load_spec
-from grader.spec.samples import right_samples, wrong_samples
-from grader.verify import Rate, Verification, tally
+
+if TYPE_CHECKING:
+    from grader.verify import Rate, Verification
 
 
 @click.command()
-@click.argument("spec")
+@spec_argument
 @click.option("--seeds", type=click.IntRange(1, 100_000), default=1, help="Grade each sample under this many.")
 @click.option("--first-seed", type=int, default=0, help="The others follow it.")
 @jobs_option
@@ -24,6 +25,12 @@ def verify(spec: str, seeds: int, first_seed: int, jobs: int | None, as_json: bo
 
     To see one of the gradings, run `bellmark grade` on that sample with its seed.
     """
+    from grader.grading import require_packages
+    from grader.local import Work, grade_all, local_grader, secret_for
+    from grader.spec.loading import load_spec
+    from grader.spec.samples import right_samples, wrong_samples
+    from grader.verify import tally
+
     loaded = load_spec(spec)
     require_packages(loaded)
     with local_grader(loaded, secret_for(first_seed)) as grader:
@@ -43,7 +50,7 @@ def verify(spec: str, seeds: int, first_seed: int, jobs: int | None, as_json: bo
         raise SystemExit(1)
 
 
-def _print(verification: Verification) -> None:
+def _print(verification: "Verification") -> None:
     rows = [
         (c.id, _bounded(c.false_failures), _share(c.reviews), _bounded(c.missed_bugs), _share(c.named_bugs))
         for c in verification.checks
@@ -57,9 +64,9 @@ def _print(verification: Verification) -> None:
     tell(f"{verification.spec} {verdict}.", err=False)
 
 
-def _share(rate: Rate) -> str:
+def _share(rate: "Rate") -> str:
     return f"{rate.count} of {rate.of}" if rate.of else ""
 
 
-def _bounded(rate: Rate) -> str:
+def _bounded(rate: "Rate") -> str:
     return f"{_share(rate)} ({100 * rate.upper_bound:.2g}%)".replace("1e+02", "100") if rate.of else ""

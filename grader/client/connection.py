@@ -6,6 +6,7 @@ import json
 import os
 import random
 import ssl
+import sys
 import time
 from collections.abc import Callable, Mapping
 from urllib.parse import urlencode, urlsplit
@@ -135,9 +136,14 @@ class Connection:
 def _tls() -> ssl.SSLContext:
     authority = os.environ.get("BELLMARK_CA_FILE") or None
     try:
-        return ssl.create_default_context(cafile=authority)
+        context = ssl.create_default_context(cafile=authority)
     except OSError as error:
         raise BellmarkError(f"BELLMARK_CA_FILE ({authority}) is not a readable PEM certificate: {error}") from error
+    if authority is None and sys.platform != "linux":
+        import certifi  # python.org's Python for macOS comes with no authorities, and Windows may lack some
+
+        context.load_verify_locations(certifi.where())
+    return context
 
 
 def _reason(response: http.client.HTTPResponse, content: bytes) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.report.text import one_line, shortened
-from grader.spec.loading import SPEC_FILE, Spec
+from grader.spec.bundled import SPEC_FILE
+from grader.spec.loading import Spec
 
 MOST_CHANGES = 50
 LONGEST_VALUE = 60

@@ -11,14 +11,9 @@ from grader.intake.archive import pack, read_archive
 from grader.intake.submission import Submission
 from grader.intake.text import quoted
 from grader.intake.zips import write_zip
+from grader.spec.bundled import BUNDLED, SPEC_FILE, bundled_names
 from grader.spec.definition import Definition
 from grader.spec.document import Document
-
-SPEC_FILE = "spec.yaml"
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel has them inside the package, and a checkout beside it.
-BUNDLED = _PACKAGE / "specs" if (_PACKAGE / "specs").is_dir() else _PACKAGE.parent / "specs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +46,6 @@ class Spec:
             yield
         except FieldError as mistake:
             raise self.document.error(mistake) from None
-
-
-def bundled_names() -> list[str]:
-    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{SPEC_FILE}"))
 
 
 def load_spec(name_or_folder: str) -> Spec:

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
 from grader.course.database import CONNECTIONS
-from grader.web.api import assignments, marking, operations, people, results, specs, submissions
+from grader.web.api import assignments, client, marking, operations, people, results, specs, submissions
 from grader.web.context import Service
 from grader.web.failures import explain_failures
 from grader.web.limits import BodyLimit
@@ -24,6 +24,7 @@ ROUTERS = (
     marking.router,
     results.router,
     operations.router,
+    client.router,
 )
 
 

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from grader.spec.loading import BUNDLED, load_spec
+from grader.spec.bundled import BUNDLED
+from grader.spec.loading import load_spec
 
 TABULAR = ["cliff-walking", "hidden-rewards", "stochastic-gridworld", "windy-gridworld"]
 
