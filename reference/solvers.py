@@ -15,6 +15,7 @@ _LARGEST_DENSE = 300  # states; above this a sparse solve is quicker
 _MAX_SWEEPS = 200_000
 _SWEEPS_BEFORE_SUSPICION = 200
 _MAX_IMPROVEMENTS = 10_000
+_ROUNDS_BEFORE_SHORTCUT = 8
 _SETTLED = 4e-15  # a change this small, relative to the largest value, is rounding
 _IMPROVEMENT = 1e-12  # the least relative gain for which a policy changes its action
 _ALMOST_ONE = 1 - 1e-9  # at this discount, (1 - gamma) * value is the long-run reward a step
@@ -58,7 +59,9 @@ def policy_iteration(mdp: MDP, gamma: float, initial: Integers | None = None) ->
     _check_gamma(gamma)
     policy = _cautious_policy(mdp) if initial is None or gamma == 1 else initial
     states = np.arange(mdp.n_states)
-    for _ in range(_MAX_IMPROVEMENTS):
+    for done in range(_MAX_IMPROVEMENTS):
+        if done == _ROUNDS_BEFORE_SHORTCUT:
+            policy = _with_shortcut(mdp, policy, gamma)
         values = evaluate_policy(mdp, policy, gamma)
         _refuse_endless_gain(values)
         q = _backup(mdp, values, gamma)
@@ -236,12 +239,30 @@ def _cautious_policy(mdp: MDP) -> Integers:
             break
         safe = narrowed
 
+    return np.asarray(np.where(resting, idle.argmax(axis=1), _heading(mdp, distance, safe)))
+
+
+def _heading(mdp: MDP, distance: Integers, actions: Flags) -> Integers:
+    """In each state, one of the flagged actions that may lessen the distance, if there is one."""
     # An action that only slips nearer could take astronomically long, so prefer the best on average.
-    ahead = distance[mdp.next_states]
-    nearer = safe & ((ahead < distance[:, None, None]) & (mdp.probabilities > 0)).any(axis=2)
+    ahead = np.where(distance == UNREACHED, mdp.n_states, distance)[mdp.next_states]
+    nearer = actions & ((ahead < distance[:, None, None]) & (mdp.probabilities > 0)).any(axis=2)
     heading = np.where(nearer, (mdp.probabilities * ahead).sum(axis=2), np.inf).argmin(axis=1)
-    moving = np.where(nearer.any(axis=1), heading, mdp.allowed.argmax(axis=1))
-    return np.asarray(np.where(resting, idle.argmax(axis=1), moving))
+    return np.asarray(np.where(nearer.any(axis=1), heading, mdp.allowed.argmax(axis=1)))
+
+
+def _with_shortcut(mdp: MDP, policy: Integers, gamma: float) -> Integers:
+    """The policy, but making straight for the largest reward from wherever that is worth more.
+
+    News of a lone reward otherwise travels one step a round, and a long maze would take thousands of rounds.
+    """
+    rewards = np.where(mdp.allowed, mdp.expected_rewards, -np.inf)
+    richest = (rewards.max(axis=1) == rewards[~mdp.terminal].max()) & ~mdp.terminal
+    straight = np.where(
+        richest, rewards.argmax(axis=1), _heading(mdp, distances_to(mdp, richest, mdp.allowed), mdp.allowed)
+    )
+    old, new = (evaluate_policy(mdp, each, gamma) for each in (policy, straight))
+    return np.asarray(np.where(new > old + _IMPROVEMENT * _scale(old), straight, policy))
 
 
 def _refuse_endless_gain(values: Floats) -> None:

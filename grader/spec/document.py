@@ -116,7 +116,10 @@ class Document:
     def _not_yaml(self, error: yaml.MarkedYAMLError, lines: list[str]) -> SpecError:
         line = error.problem_mark.line if error.problem_mark else 0
         fix = "Line it up with the lines beside it, and put quotes round text that has : or # or begins with a symbol."
-        if re.match(r" *\t", lines[line] if line < len(lines) else ""):
+        written = lines[line] if line < len(lines) else ""
+        if written.startswith("```"):
+            return self._at_line(line, "This is a Markdown fence, pasted along with the spec. Remove it.")
+        if re.match(r" *\t", written):
             return self._at_line(line, "This line is indented with a tab. Use spaces.")
         if error.context_mark and re.search("flow|quoted", error.context or ""):
             line, fix = error.context_mark.line, "Close each bracket and quotation mark, and put commas between items."

@@ -108,7 +108,7 @@ def _read_list(content: bytes) -> dict[str, Floats]:
     def number(row: Row, name: str) -> float:
         if (text := row.text(name)) not in parsed:
             if (value := row.number(name)) is None:
-                raise row.error(name, "is empty. Write a number")
+                raise row.error(name, "is not a number. Write one such as 0.25")
             parsed[text] = value
         return parsed[text]
 

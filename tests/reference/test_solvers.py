@@ -146,3 +146,24 @@ def test_planning_loads_no_heavy_library():
     program = "import sys, reference.hidden_rewards, reference.transforms; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert {"numba", "torch", "scipy"}.isdisjoint(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("gamma", [0.9999, 1])
+def test_a_lone_reward_at_the_end_of_10_000_states_is_found_in_a_few_rounds(monkeypatch, gamma):
+    monkeypatch.setattr("reference.solvers._MAX_IMPROVEMENTS", 12)
+    mdp = Grid(("S" + "." * 9998 + "G",), {"G": Tile(terminal=True, reward=1)}).world().mdp
+    assert policy_iteration(mdp, gamma).values[0] == pytest.approx(gamma**9998)
+
+
+@given(seeds, st.sampled_from([0.9, 1]))
+def test_the_shortcut_changes_no_answer(seed, gamma):
+    def solved():
+        try:
+            return policy_iteration(small_mdp(seed), gamma).values
+        except NotConvergedError:
+            return np.nan
+
+    usual = solved()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("reference.solvers._ROUNDS_BEFORE_SHORTCUT", 0)
+        np.testing.assert_allclose(solved(), usual, atol=1e-9)

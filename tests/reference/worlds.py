@@ -1,51 +1,23 @@
-"""The worlds of the bundled assignments."""
+"""The bundled specs' own worlds."""
 
-from reference.grids import Grid, Tile
+from dataclasses import replace
 
-WINDY = Grid(
-    rows=("......", "..^^^.", "..^^^.", "..^^^.", "S.^^G."),
-    legend={"^": Tile(push="up"), "G": Tile(exit_reward=10)},
-    actions=("up", "right", "down", "left"),
-    max_steps=30,
-)
+from grader.spec.loading import load_spec
 
-GRID_DQN = Grid(
-    rows=("G....", ".....", ".....", ".....", "....G"),
-    actions=("right", "left", "up", "down"),
-    step_reward=-5,
-)
 
-CLIFF = Grid(
-    rows=("SCCCCCCCCCCG", "............", "............", "............"),
-    legend={"C": Tile(terminal=True, reward=-100)},
-    actions=("up", "right", "down", "left"),
-    step_reward=-1,
-)
+def _grid(spec, world):
+    return load_spec(spec).definition.worlds[world].grid()
+
+
+WINDY = _grid("windy-gridworld", "windy")
+GRID_DQN = _grid("grid-dqn", "grid")
+CLIFF = _grid("cliff-walking", "cliff")
+_STOCHASTIC = load_spec("stochastic-gridworld").definition.worlds["grid"]
 
 
 def stochastic(start=(0, 4), wind=False, p=1.0):
-    return Grid(
-        rows=(
-            ".......#.G",
-            ".###...#.B",
-            ".#G#...#..",
-            ".#.#.#.R..",
-            "..B#B#.#..",
-            "...#...#.#",
-            "...#.....#",
-            ".#...B####",
-            ".#R..##G..",
-            ".#.......B",
-        ),
-        legend={
-            "G": Tile(terminal=True, reward=10),
-            "B": Tile(reward=-6),
-            "R": Tile(reward=-100, teleport="S"),
-        },
-        actions=("up", "down", "left", "right"),
-        step_reward=-1,
-        success=p,
-        gust=0.4 if wind else 0.0,
-        start=start,
-        max_steps=100,
-    )
+    """The variation that a row of hyperparameters.csv names."""
+    row = {"wind": wind, "start_row": start[0], "start_col": start[1], "p": p}
+    chosen = [each for setting in _STOCHASTIC.variations for each in setting if each.columns.items() <= row.items()]
+    assert len(chosen) == len(_STOCHASTIC.variations)
+    return replace(_STOCHASTIC.grid(), **{field: value for each in chosen for field, value in each.changes.items()})

@@ -85,6 +85,7 @@ WHILE_READING = [
     ("name: maze", "name: My Maze", 1, "is not a usable name"),
     ("title: Café", "title: Café\npackages: [scipy, scikit-learn]", 3, "packages[1]: Give the name that follows `import`, with no dot or version, such as sklearn"),
     ("title: Café", "title: Café\nlanguages: [Matlab]", 3, "Did you mean matlab?"),
+    ("name: maze", "```yaml\nname: maze", 1, "Markdown fence"),
     ("    alpha", "\talpha", 22, "indented with a tab"),
     ("    alpha", "\u00a0\u00a0\u00a0\u00a0alpha", 22, "non-breaking space"),
     ("    alpha", "   alpha", 22, "Line it up"),
