@@ -4,6 +4,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from grader.intake.zips import write_zip
+from grader.web.api.client import WHEEL_PATH
 from tests.course.support import ROSTER, SAMPLE_ONLY, UNDISCOUNTED, spec_files, work
 
 # 001 owns the submission and 002 is a classmate. The other course has the same ids and addresses.
@@ -31,6 +32,7 @@ def for_admin(ok=200):
     return statuses(ok, 403, 403, 403, 403, outsiders=(403, 403, 403))
 
 
+FOR_ANYONE = statuses(200, 200, 200, 200, 200, (200, 200, 200), strangers=200)
 FOR_STAFF = statuses(200, 403, 403, 200, 200)
 FOR_OWNER_AND_STAFF = statuses(200, 200, 404, 200, 200)
 FOR_MARKERS = statuses(200, 403, 404, 200, 200)
@@ -42,7 +44,10 @@ CLASSMATE = {"person": "002", "reason": "A reason."}
 
 # (method, path): (the status for each asker, what to send). A 409 is "allowed, but not as things stand".
 ROUTES = {
-    ("GET", "/healthz"): (statuses(200, 200, 200, 200, 200, (200, 200, 200), strangers=200), {}),
+    ("GET", "/healthz"): (FOR_ANYONE, {}),
+    ("GET", "/client"): (FOR_ANYONE, {}),
+    ("GET", "/api/client"): (FOR_ANYONE, {}),
+    ("GET", WHEEL_PATH): (FOR_ANYONE, {}),
     ("GET", "/metrics"): (for_admin(), {}),
     ("GET", "/api/me"): (statuses(200, 200, 200, 200, 200, (200, 200, 200)), {}),
     ("GET", "/api/status"): (statuses(200, 403, 403, 200, 200, (403, 200, 200)), {}),
@@ -108,7 +113,7 @@ def test_every_route_as_everyone(school):
     school.ok("admin", "POST", "/api/courses/rl/tokens/revoke", **REVOKED)
     school.ok("admin", "POST", "/api/courses/rl/drop", json={"person": "004"})
     # The program prints what it is given, so its output on the hidden grid is that grid.
-    submission = school.submit("001", work(UNDISCOUNTED.replace("    return", "    print('sum', R.sum())\n    return")))
+    submission = school.submit("001", work(UNDISCOUNTED.replace("    return", "    print('sum', (P * P).sum(), R.sum())\n    return")))
     hidden = next(run["output"].strip() for run in school.report("ta", submission)["runs"] if run["hidden"])
     assert hidden.startswith("sum ")
     request = school.ok("001", "POST", f"/api/submissions/{submission}/requests", json={"text": OWN_WORDS})

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.intake.zips import write_zip
-from grader.spec.loading import BUNDLED
+from grader.spec.bundled import BUNDLED
 from tests.course.support import RIGHT, folder_of, spec_files, work
 
 NASTY = '=HYPERLINK("x")\x1b]0;title\x07\x1b[2J\x9b31m\u202e<script>alert(1)</script>[bold]\r\nforged row'
