@@ -10,7 +10,8 @@ from itertools import cycle, islice
 
 import click
 
-from grader.cli.local import jobs_option, with_progress
+from grader.cli.local import jobs_option
+from grader.cli.progress import with_progress
 from grader.local import Work, grade_all, secret_for
 from grader.report.model import Report
 from grader.report.terminal import print_table

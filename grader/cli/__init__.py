@@ -56,13 +56,13 @@ class LazyGroup(click.Group):
         self.lazy = lazy
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name, (module, _, _) in self.lazy.items() if not obstacle(module)]
+        return [name for name, (module, _, _) in self.lazy.items() if not obstacle(name, module)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.lazy:
             return None
         module, attribute, _ = self.lazy[cmd_name]
-        if reason := obstacle(module):
+        if reason := obstacle(cmd_name, module):
             return refusal(cmd_name, reason)
         # Modules are never garbage. Looking through them, now and at exit, slows every short command.
         gc.disable()

@@ -8,19 +8,19 @@ import click
 _PACKAGE = __name__.partition(".")[0]
 IS_CLIENT = find_spec(f"{_PACKAGE}.sandbox") is None
 
-_NEED_LINUX = ("grade", "doctor", "service", "spec_verify")
+_NEED_LINUX = ("grade", "doctor", "serve", "worker", "backup", "restore", "solve", "starter", "verify")
 _PRACTICE = "To try your work on the public instances, run: bellmark submit COURSE/ASSIGNMENT PATH --practice"
 _ELSEWHERE = "use a Linux machine, WSL 2 on Windows, or Bellmark's Docker Compose stack."
 
 
-def obstacle(module: str) -> str | None:
-    """Why the commands of this module cannot run here, if they cannot."""
+def obstacle(name: str, module: str) -> str | None:
+    """Why this command cannot run here, if it cannot."""
     if IS_CLIENT and find_spec(f"{_PACKAGE}.cli.{module}") is None:
         return (
             f"is not part of the students' client.\n{_PRACTICE}\n"
             f"Course staff: install the full package. To grade or serve with it, {_ELSEWHERE}"
         )
-    if module in _NEED_LINUX and sys.platform != "linux":
+    if name in _NEED_LINUX and sys.platform != "linux":
         return f"runs only on Linux, which the sandbox needs.\n{_PRACTICE}\nTo grade or serve, {_ELSEWHERE}"
     return None
 

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.cli.local import with_progress
 from grader.cli.output import tell
+from grader.cli.progress import with_progress
 from grader.cli.remote import message, print_data
 from grader.client.api import Client, route
 from grader.client.connection import RefusedError
@@ -33,7 +33,7 @@ def submit_bulk(
     matches = client.call(list[BulkRow], "POST", path, course=course, message=asked)
     rows = [
         _submit(client, assignment, entry, row, at, reason)
-        for entry, row in with_progress(zip(entries, matches, strict=True), len(entries))
+        for entry, row in with_progress(zip(entries, matches, strict=True), len(entries), "Handing in")
     ]
     cells = ((row.owner, row.id, row.submission_id, row.problem or "late" * row.late) for row in rows)
     print_data(rows, as_json, ("in the download", "id", "submission", "note"), cells)

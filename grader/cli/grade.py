@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.completion import spec_argument
-from grader.cli.local import html_option, jobs_option, name_of, seed_option, with_progress, write_file
+from grader.cli.local import html_option, jobs_option, name_of, seed_option, write_file
 from grader.cli.output import json_option, print_json, tell
+from grader.cli.progress import with_progress
 from grader.errors import RejectedError
 from grader.intake.bulk import split_bulk
 from grader.report.model import Report
@@ -97,7 +98,7 @@ def _write_pages(reports: list[Report], folder: Path) -> None:
     from grader.report.html import report_page
 
     taken: set[str] = set()
-    for number, report in enumerate(reports, 1):
+    for number, report in enumerate(with_progress(reports, len(reports), "Writing pages"), 1):
         stem = re.sub(r"[^\w.-]+", "_", report.submission.removesuffix(".zip")).lstrip(".")[:60] or "report"
         while stem.lower() in taken:
             stem += f"-{number}"

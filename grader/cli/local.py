@@ -2,17 +2,12 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from grader.cli.output import tell
 from grader.errors import BellmarkError
-
-T = TypeVar("T")
 
 seed_option = click.option(
     "--seed",
@@ -27,14 +22,6 @@ html_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="Write pages there.",
 )
-
-
-def with_progress(items: Iterable[T], total: int) -> Iterable[T]:
-    if total < 2 or not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
-
-    return iter(tqdm(items, total=total, leave=False, unit="grading"))
 
 
 def write_file(path: Path, content: bytes) -> None:

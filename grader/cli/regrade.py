@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from grader.cli.output import json_option, print_json, tell
+from grader.cli.progress import Bar
 from grader.cli.remote import (
     assignment_argument,
     connected,
@@ -103,13 +104,14 @@ def _send(path: str, text: str, as_json: bool) -> None:
 
 
 def _finished(client: Client, assignment: tuple[str, str], state: Regrade) -> Regrade:
-    told, pause = None, 0.1
-    while state.waiting or state.unstarted:
-        if state.waiting != told:
-            tell(f"Regrading: {state.outdated - state.waiting} of {state.outdated} submissions.")
-        told, pause = state.waiting, min(pause * 1.5, LONGEST_PAUSE_SECONDS)
-        time.sleep(pause)
-        state = client.about(Regrade, "POST" if state.unstarted else "GET", assignment, "regrade")
+    pause = 0.1
+    with Bar("Regrading") as bar:
+        while state.waiting or state.unstarted:
+            done = state.outdated - state.waiting
+            bar.show(done, state.outdated, otherwise=f"Regrading: {done} of {state.outdated} submissions.")
+            pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
+            time.sleep(pause)
+            state = client.about(Regrade, "POST" if state.unstarted else "GET", assignment, "regrade")
     return state
 
 

@@ -1,6 +1,6 @@
 """What the commands that talk to a service share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import TypeVar
@@ -9,6 +9,7 @@ import click
 from pydantic import BaseModel, ValidationError
 
 from grader.cli.output import print_json, tell
+from grader.cli.progress import Bar
 from grader.client.api import Client
 from grader.client.logins import Login, current_logins
 from grader.client.messages import Message, Progress
@@ -80,22 +81,24 @@ def shown_time(moment: datetime | None) -> str:
     return moment.isoformat(" ", "seconds") if moment else ""
 
 
-class ProgressLines:
-    """Says how a job is getting on, whenever that changes."""
+def progress_line(doing: str, progress: Progress) -> str:
+    if progress.position is None:
+        share = f": {100 * progress.done // progress.total}%" if progress.total else "..."
+        return f"{doing}{share} {progress.title}".strip()
+    line = f"Queued at position {progress.position}."
+    if not progress.has_worker:
+        needs = f" that has {' and '.join(progress.needs)}" if progress.needs else ""
+        line += f" No worker{needs} is running yet; it is stored, and will wait for one."
+    return line
 
-    def __init__(self, doing: str) -> None:
-        self._doing = doing
-        self._last = ""
 
-    def __call__(self, progress: Progress) -> None:
-        if progress.position is None:
-            share = f": {100 * progress.done // progress.total}%" if progress.total else "..."
-            line = f"{self._doing}{share} {progress.title}".strip()
-        else:
-            line = f"Queued at position {progress.position}."
-            if not progress.has_worker:
-                needs = f" that has {' and '.join(progress.needs)}" if progress.needs else ""
-                line += f" No worker{needs} is running yet; it is stored, and will wait for one."
-        if line != self._last:
-            tell(line)
-        self._last = line
+@contextmanager
+def following(doing: str) -> Iterator[Callable[[Progress], None]]:
+    """Shows how a job is getting on, whenever that changes."""
+
+    def show(progress: Progress) -> None:
+        total = progress.total if progress.position is None else 0
+        bar.show(progress.done, total, note=progress.title, otherwise=progress_line(doing, progress))
+
+    with Bar(doing) as bar:
+        yield show

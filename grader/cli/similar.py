@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from grader.cli.completion import complete_spec
 from grader.cli.local import name_of, write_file
 from grader.cli.output import json_option, tell
+from grader.cli.progress import with_progress
 from grader.cli.remote import connected, print_data
 from grader.client.api import assignment_route
 from grader.errors import BellmarkError, RejectedError
@@ -19,7 +21,11 @@ from grader.similarity.comparison import code_of, compare
 
 @click.command()
 @click.argument("targets", metavar="COURSE/ASSIGNMENT | PATH...", nargs=-1, required=True)
-@click.option("--spec", help="For PATHs: the spec whose starter is discounted and whose samples are included.")
+@click.option(
+    "--spec",
+    shell_complete=complete_spec,
+    help="For PATHs: the spec whose starter is discounted and whose samples are included.",
+)
 @click.option("--limit", type=click.IntRange(1, 500), default=50, show_default=True, help="The most pairs to list.")
 @click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Write the pairs side by side.")
 @json_option
@@ -53,7 +59,7 @@ def _here(paths: Sequence[Path], spec: str | None, limit: int, page: Path | None
     work = {each.name: each for path in paths for each in _read(path, paths)}
     if len(work) < 2 and not (work and spec):
         raise BellmarkError("Give at least two submissions, each as a PATH of its own, or one and --spec.")
-    found = compare(work, spec_files, limit)
+    found = compare(work, spec_files, limit, lambda names: with_progress(names, len(names), "Comparing"))
     if page is not None:
         write_file(page, pairs_page(found.pairs, found.submissions).encode())
     return found.pairs

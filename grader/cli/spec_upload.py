@@ -4,7 +4,7 @@ import click
 
 from grader.cli.completion import spec_argument
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import ProgressLines, connected, shown_time
+from grader.cli.remote import connected, following, shown_time
 from grader.errors import GraderError, SpecError
 
 
@@ -24,7 +24,8 @@ def upload(course: str, spec: str, due: str | None, no_wait: bool, as_json: bool
     with connected() as client:
         state = client.upload_spec(course, pack_spec(load_spec(spec)), due)
         if not no_wait:
-            state = client.await_version(state, ProgressLines("Verifying"))
+            with following("Verifying") as show:
+                state = client.await_version(state, show)
         if as_json:
             print_json(state)
         name = f"Version {state.version} of {state.course}/{state.assignment}"

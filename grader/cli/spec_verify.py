@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.completion import spec_argument
-from grader.cli.local import jobs_option, with_progress
+from grader.cli.local import jobs_option
 from grader.cli.output import json_option, print_json, tell
+from grader.cli.progress import with_progress
 from grader.errors import SpecError
 from grader.report.terminal import print_table
 

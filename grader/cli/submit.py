@@ -12,7 +12,7 @@ import click
 from grader.cli.bulk import bulk_entries, submit_bulk
 from grader.cli.local import name_of, write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import ProgressLines, assignment_argument, connected, reason_option, shown_time
+from grader.cli.remote import assignment_argument, connected, following, progress_line, reason_option, shown_time
 from grader.client.api import Client, route
 from grader.client.connection import RefusedError
 from grader.client.messages import Receipt, SubmissionState
@@ -98,7 +98,7 @@ def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> 
         _print_receipt(state.receipt, err=False)
     _print(state.report, as_json)
     if state.progress is not None:
-        ProgressLines("Grading")(state.progress)
+        tell(progress_line("Grading", state.progress))
     if page is not None:
         tell(f"Wrote {page}.")
 
@@ -132,7 +132,8 @@ def _sent(send: Callable[..., SubmissionState], query: dict[str, str]) -> Submis
 
 def _finished(client: Client, state: SubmissionState) -> SubmissionState:
     try:
-        return client.await_report(state, ProgressLines("Grading"))
+        with following("Grading") as show:
+            return client.await_report(state, show)
     except (BellmarkError, KeyboardInterrupt):
         tell(f"Your submission is stored. Read its report later with: bellmark report {state.receipt.id}")
         raise

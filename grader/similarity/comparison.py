@@ -1,7 +1,7 @@
 """A class compared with itself and with its spec's samples, which anyone can read if the spec is bundled."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -24,11 +24,16 @@ def code_of(name: str, files: Mapping[str, bytes]) -> Submission:
     return Submission(name, {path: content for path, content in files.items() if language_of(path)})
 
 
-def compare(work: Mapping[str, Submission], spec_files: Mapping[str, bytes], limit: int) -> Comparison:
+def compare(
+    work: Mapping[str, Submission],
+    spec_files: Mapping[str, bytes],
+    limit: int,
+    watch: Callable[[list[str]], Iterable[str]] = iter,
+) -> Comparison:
     starter = code_of("starter", {path: text for path, text in spec_files.items() if path.startswith("starter/")})
     samples = _samples(spec_files)
     everything = {**samples, **work}
-    pairs = alike_pairs(everything, starter=[starter], samples=samples.keys() - work.keys(), limit=limit)
+    pairs = alike_pairs(everything, starter=[starter], samples=samples.keys() - work.keys(), limit=limit, watch=watch)
     return Comparison(pairs, everything)
 
 

@@ -1,7 +1,7 @@
 """The most alike pairs of a class, found through an index of fingerprints and then compared in full."""
 
 import heapq
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -25,15 +25,17 @@ def alike_pairs(
     starter: Sequence[Submission] = (),
     samples: Collection[str] = (),
     limit: int = 50,
+    watch: Callable[[list[str]], Iterable[str]] = iter,
 ) -> list[Pair]:
     """Up to `limit` pairs, the most alike first. Starter code and what most of the class has do not count.
 
     The submissions named in `samples` are no part of the class, and are not paired with each other.
+    Reading the code takes most of the time, and goes through the names as `watch` gives them back.
     """
     names = sorted(submissions)
     if len(names) < 2:
         return []
-    codes = [read_code(submissions[name]) for name in names]
+    codes = [read_code(submissions[name]) for name in watch(names)]
     is_sample = np.array([name in samples for name in names])
     if is_sample.all():
         return []
