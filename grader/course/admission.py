@@ -112,8 +112,12 @@ def _admitted(
         who = "Your team has" if len(team) > 1 else "You have"
         raise ConflictError(f"{who} used the {counted(terms.attempts, 'attempt')} allowed. --practice still works.")
     is_held = upload.hold == "always" or (upload.hold == "if-limited" and terms.attempts is not None)
-    if found.warnings and is_held and not _is_pressed(assignment, terms, moment):
-        raise HeldError(f"Not handed in, and no attempt was used. {' '.join(found.warnings)}")
+    warnings = list(found.warnings)
+    is_late = days_late(moment, terms.due_at, assignment.course.timezone) > 0
+    if is_late and assignment.late_penalty and assignment.counts == "last" and team[0].attempts:
+        warnings.append("It is late, and would replace your earlier attempt even if it scores less after the penalty.")
+    if warnings and is_held and not _is_pressed(assignment, terms, moment):
+        raise HeldError(f"Not handed in, and no attempt was used. {' '.join(warnings)}")
     return actor.member_id, moment
 
 

@@ -8,7 +8,8 @@ from grader.course.access import Actor
 from grader.course.tables import Assignment, Standing
 from grader.report.model import Report
 
-SHORTEST_TELLING = 4  # characters; a shorter id or name would also match numbers and words
+# A short number, or one plain word, may as well be a part of the program.
+TELLING = re.compile(r"(?!\d{1,5}$|[^\W\d_]+$).{4,}")
 _PROSE = {"message", "hint", "subject", "expected", "found", "output", "traceback"}
 
 
@@ -21,13 +22,13 @@ def label(standing: Standing, *, anonymous: bool) -> str:
 
 
 def masker(team: Sequence[Standing]) -> Callable[[str], str]:
-    """Puts the alias where a text has a member's id, address or name, as file names often do."""
+    """Puts the alias where a text has a member's id, address or name, as file names and comments often do."""
     people = [standing.member for standing in team]
     telling = {text for p in people for text in (p.roster_id, p.email, p.email.partition("@")[0], p.name)}
     patterns = [
         r"[\W_]?".join(map(re.escape, text.replace(",", " ").split()))
         for text in sorted(telling, key=len, reverse=True)
-        if len(text.strip(", ")) >= SHORTEST_TELLING
+        if TELLING.fullmatch(text.strip(", "))
     ]
     if not patterns:
         return str

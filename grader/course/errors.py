@@ -20,4 +20,4 @@ class ConflictError(BellmarkError):
 
 
 class HeldError(BellmarkError):
-    """An upload lacks files, and was turned back so that it uses no attempt. Its sender may insist."""
+    """An upload that its sender may regret was turned back, so that it uses no attempt. They may insist."""

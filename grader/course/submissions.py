@@ -27,6 +27,7 @@ FAULT_MESSAGE = (
     "the submission is kept with its time, and course staff can run it again."
 )
 STUDENT_PROGRESS_STEPS = 4
+TEXT_SUFFIXES = (".py", ".ipynb", ".m", ".txt", ".md")
 
 
 def submission_state(session: Session, actor: Actor, submission: Submission) -> SubmissionState:
@@ -58,7 +59,7 @@ def submission_state(session: Session, actor: Actor, submission: Submission) -> 
 
 
 def files_of(session: Session, actor: Actor, submission: Submission) -> dict[str, bytes]:
-    """By path. Under anonymous marking the paths are masked; what the files hold is not."""
+    """By path. Under anonymous marking the paths and the text are masked, but not what is inside a PDF."""
     files = read_archive("the submission", load_archive(session, submission.archive_sha256)).files
     if not is_blind(actor, submission.assignment):
         return dict(files)
@@ -66,6 +67,8 @@ def files_of(session: Session, actor: Actor, submission: Submission) -> dict[str
     shown: dict[str, bytes] = {}
     for path, content in files.items():
         name = mask(path)
+        if path.lower().endswith(TEXT_SUFFIXES):
+            content = mask(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
         shown[f"{len(shown)}/{name}" if name in shown else name] = content
     return shown
 

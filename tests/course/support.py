@@ -34,7 +34,7 @@ def spec_files(name="planning", *, files=10, values=70, plot=20):
 name: {name}
 title: Planning
 worlds:
-  grid: {{kind: random_grids, count: 1, rows: 3, columns: 3}}
+  grid: {{kind: random_grids, count: 1, rows: 3, columns: 3, step_reward: [-6, -4], success: [0.7, 1]}}
 runs:
   plan: {{kind: planner, function: value_iteration, gamma: 0.7}}
 checks:

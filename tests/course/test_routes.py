@@ -113,7 +113,9 @@ def test_every_route_as_everyone(school):
     school.ok("admin", "POST", "/api/courses/rl/tokens/revoke", **REVOKED)
     school.ok("admin", "POST", "/api/courses/rl/drop", json={"person": "004"})
     # The program prints what it is given, so its output on the hidden grid is that grid.
-    submission = school.submit("001", work(UNDISCOUNTED.replace("    return", "    print('sum', (P * P).sum(), R.sum())\n    return")))
+    submission = school.submit(
+        "001", work(UNDISCOUNTED.replace("    return", "    print('sum', (P * P).sum(), R.sum())\n    return"))
+    )
     hidden = next(run["output"].strip() for run in school.report("ta", submission)["runs"] if run["hidden"])
     assert hidden.startswith("sum ")
     request = school.ok("001", "POST", f"/api/submissions/{submission}/requests", json={"text": OWN_WORDS})

@@ -65,6 +65,7 @@ def test_which_attempt_counts(school):
     attempts = {"2026-01-08": 50, "2026-01-09": 80, "2026-01-10": 90}
     first, _, late = (school.submit("001", at=at, checks=scoring(score)) for at, score in attempts.items())
     assert school.row("001")["score"] == 72
+    assert "would replace your earlier attempt" in school.send("001", hold="always").json()["detail"]
     assert "It counts as 72 (1 day late; 20% off 90)" in school.report("001", late)["message"]
     assert "does not count" in school.report("001", first)["message"]
     assert "no choice" in school.refused(403, "001", "POST", f"/api/submissions/{first}/choose", json={})
