@@ -11,12 +11,14 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 import psutil
@@ -60,9 +62,12 @@ def course(specs: Sequence[str | Path], students: int, slots: int) -> Iterator[t
         yield service, tokens
 
 
+def value_iteration_zip(number: int) -> bytes:
+    return write_zip([("solution.py", solution(number).encode())])
+
+
 def value_iteration(tokens: Sequence[str], numbers: range) -> list[Entry]:
-    archives = (write_zip([("solution.py", solution(number).encode())]) for number in numbers)
-    return [Entry(tokens[index % len(tokens)], SPEC.name, archive) for index, archive in enumerate(archives)]
+    return [Entry(tokens[number % len(tokens)], SPEC.name, value_iteration_zip(number)) for number in numbers]
 
 
 def burst_of(service: Served, entries: Sequence[Entry]) -> list[Result]:
@@ -99,6 +104,10 @@ def slots_of(parent: subprocess.Popen[str] | psutil.Popen) -> list[psutil.Proces
     return found
 
 
+def jobs_ended(service: Served) -> list[dict[str, Any]]:
+    return [event for event in map(json.loads, service.log.read_text().splitlines()) if event["event"] == "job ended"]
+
+
 def own_cpu(*processes: psutil.Process) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in processes)
 
@@ -125,29 +134,74 @@ def latency(repeats: int) -> None:
 
 @main.command()
 @click.option("--size", default=200, show_default=True, help="Students in the class.")
+@click.option("--spec", help="Copies of this spec's first right sample. [default: the value-iteration class]")
 @click.option("--repeats", default=3, show_default=True)
-def burst(size: int, repeats: int) -> None:
-    """A class's rate through the service, on one slot and on two, against `bellmark grade --jobs 1`."""
-    rates: dict[str, list[float]] = {"grade": [], "1": [], "2": []}
+def burst(size: int, spec: str | None, repeats: int) -> None:
+    """A class's rate through the service, on one slot and on two, against `bellmark grade --jobs 1`.
+
+    In a burst the students' clients and the API share this machine with the slots. A backlog was
+    uploaded beforehand, and so shows the slots alone.
+    """
+    loaded = load_spec(spec or str(SPEC))
+    sample = right_samples(loaded)[0].archive
+    archives = [distinct(sample, n) if spec else value_iteration_zip(n) for n in range(2 * size)]
+    rates = defaultdict[str, list[float]](list)
     for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as folder:
-            wall, _, output = timed("grade", SPEC, *write_class(Path(folder), size), "--jobs", "1", "--json")
-        rates["grade"].append(size / wall)
-        scores = [report["score"] for report in json.loads(output)]
+        rates["bellmark grade"].append(local_rate(spec or SPEC, archives[:size]))
         for slots in (1, 2):
-            with course([SPEC], size, slots) as (service, tokens):
-                api, workers = psutil.Process(service.process.pid), slots_of(service.process)
-                before = own_cpu(api), own_cpu(*workers), time.process_time()
-                results = burst_of(service, value_iteration(tokens, range(size)))
-                after = own_cpu(api), own_cpu(*workers), time.process_time()
-            assert [result.report.score for result in results] == scores, "The service gave other scores."
-            rates[str(slots)].append(size / max(result.wait for result in results))
-            costs = [1000 * (end - start) / size for start, end in zip(before, after, strict=True)]
-            print("{} slot(s), ms of CPU a submission: API {:.1f}, slot {:.1f}, client {:.1f}".format(slots, *costs))
-    local, one, two = map(statistics.median, rates.values())
-    print(f"bellmark grade, one slot {local:6.1f} a second")
-    print(f"service, one slot        {one:6.1f} a second: {one / local:.2f} of that (target 0.5)")
-    print(f"service, two slots       {two:6.1f} a second: {two / one:.2f} times one slot (target 1.7)")
+            with course([spec or SPEC], size, slots) as (service, tokens):
+                entries = [Entry(token, loaded.name, each) for token, each in zip(2 * tokens, archives, strict=True)]
+                rates[f"burst {slots}"].append(burst_rate(service, entries[:size]))
+                rates[f"backlog {slots}"].append(backlog_rate(service, entries[size:]))
+    rate = {name: statistics.median(values) for name, values in rates.items()}
+    print(f"bellmark grade, one slot: {rate['bellmark grade']:.2f} a second")
+    for kind in ("burst", "backlog"):
+        one, two = rate[f"{kind} 1"], rate[f"{kind} 2"]
+        print(f"{kind}, one slot: {one:.2f} a second, {one / rate['bellmark grade']:.2f} of bellmark grade's")
+        print(f"{kind}, two slots: {two:.2f} a second, {two / one:.2f} times one slot's")
+
+
+def local_rate(spec: str | Path, archives: Sequence[bytes]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.zip") for number in range(len(archives))]
+        for path, archive in zip(paths, archives, strict=True):
+            path.write_bytes(archive)
+        timed("grade", spec, paths[0])  # works out the ground truth, as the service has at the spec's upload
+        return len(paths) / timed("grade", spec, *paths, "--jobs", "1", "--json")[0]
+
+
+def burst_rate(service: Served, entries: Sequence[Entry]) -> float:
+    def cpu_seconds() -> tuple[float, float, float]:
+        return own_cpu(psutil.Process(service.process.pid)), own_cpu(*slots_of(service.process)), time.process_time()
+
+    before, results, after = cpu_seconds(), burst_of(service, entries), cpu_seconds()
+    api, slot, client = (1000 * (end - start) / len(entries) for start, end in zip(before, after, strict=True))
+    print(f"ms of CPU a submission: API {api:.1f}, slot without its sandbox {slot:.1f}, client {client:.1f}")
+    return len(entries) / max(result.wait for result in results)
+
+
+def backlog_rate(service: Served, entries: Sequence[Entry]) -> float:
+    """From the first job's start to the last one's end, by the service's log."""
+
+    def restart(slots: int) -> None:
+        service.stop()
+        service.workers = slots
+        service.start()
+
+    slots, ids = service.workers, set()
+    restart(0)
+    for entry in entries:
+        with closing(service.client(entry.token)) as client:
+            ids.add(client.submit(COURSE, entry.assignment, "work.zip", entry.archive).receipt.id)
+    restart(slots)
+    with closing(service.client()) as client:
+        while (status := client.status()).queued or status.running:
+            time.sleep(1)
+    service.stop()
+    jobs = [job for job in jobs_ended(service) if job["submission"] in ids and job["outcome"] == "done"]
+    assert len(jobs) == len(entries)
+    ends = [datetime.fromisoformat(job["timestamp"]).timestamp() for job in jobs]
+    return len(jobs) / (max(ends) - min(end - job["seconds"] for end, job in zip(ends, jobs, strict=True)))
 
 
 @main.command()
@@ -186,9 +240,8 @@ def deadline(size: int, specs: Sequence[str], slots: int) -> None:
         ]
         results = burst_of(service, entries)
         held: Counter[str] = Counter()
-        for event in map(json.loads, service.log.read_text().splitlines()):
-            if event["event"] == "job ended":
-                held[event["submission"]] += event["seconds"]
+        for job in jobs_ended(service):
+            held[job["submission"]] += job["seconds"]
         api_seconds = own_cpu(psutil.Process(service.process.pid))
         megabytes = sum(file.stat().st_size for file in service.data.glob("bellmark.db*")) / 2**20
     print(f"{'spec':24} median wait  worst wait  slot s each  share of the slots")

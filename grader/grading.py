@@ -100,7 +100,9 @@ def requirements(spec: Spec, submission: Submission | None) -> frozenset[str]:
             return frozenset({"python"})  # verifying will say what is wrong with that sample
     entries = _entries(spec, submission)
     language = entries.runtime.language if entries.paths else "python"
-    return frozenset({language, *["torch"] * (language == "python" and uses_torch(submission))})
+    # A spec that offers torch is refused by a worker without it, whether or not this submission imports it.
+    torch = language == "python" and ("torch" in (spec.definition.packages or ()) or uses_torch(submission))
+    return frozenset({language, *["torch"] * torch})
 
 
 def require_packages(spec: Spec) -> None:

@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 2.0  # matters only when a message from the broker is lost
+POLL_SECONDS = 1.0  # matters only when a message from the broker is lost
 HEARTBEAT_SECONDS = 1.0
 LONGEST_JOB_SECONDS = 2 * 3600
 

@@ -27,6 +27,7 @@ from grader.service.settings import Settings
 from grader.service.supervisor import supervised
 from grader.web.app import create_app
 from grader.web.context import Service
+from grader.web.endings import Endings
 from grader.web.limits import Limiter, Rates
 
 log = logging.getLogger(__name__)
@@ -49,7 +50,8 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
         token_file = settings.data / "admin-token"
         _prepare(database, token_file)
         with supervised(children), closing(Broker(settings.broker_url)) as broker:
-            app = create_app(Service(database, broker, limiter, os.environ.get("BELLMARK_METRICS_TOKEN")))
+            service = Service(database, broker, limiter, os.environ.get("BELLMARK_METRICS_TOKEN"))
+            app = create_app(service)
             listener.listen(BACKLOG)
             say(f"Bellmark is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
             say(f"The admin's token is in {token_file}")
@@ -65,7 +67,17 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
                 backlog=BACKLOG,
             )
             gc.freeze()  # or each full collection would walk every imported module
-            uvicorn.Server(config).run([listener])
+            _Server(config, service.endings).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, endings: Endings) -> None:
+        super().__init__(config)
+        self._endings = endings
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._endings.close()
+        await super().shutdown(sockets)
 
 
 def allow_many_connections() -> None:

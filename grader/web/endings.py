@@ -24,6 +24,12 @@ class Endings:
     def __init__(self) -> None:
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
         self._look_again = LOOK_AGAIN_WITHOUT_REDIS_SECONDS
+        self._closing = False
+
+    def close(self) -> None:
+        """Answers everyone now. They ask again, and so ride out a restart."""
+        self._closing = True
+        self._wake_all()
 
     async def listen(self, broker_url: str) -> None:
         """Runs until it is cancelled, through any outage of Redis."""
@@ -44,9 +50,12 @@ class Endings:
         """When Redis comes or goes, announcements may have been missed, so everyone looks once."""
         if seconds != self._look_again:
             self._look_again = seconds
-            for events in self._waiting.values():
-                for event in events:
-                    event.set()
+            self._wake_all()
+
+    def _wake_all(self) -> None:
+        for events in self._waiting.values():
+            for event in events:
+                event.set()
 
     async def wait(self, topic: str, seconds: float, read: Callable[[], State]) -> State:
         """The state as soon as the job has ended, or else after `seconds`."""
@@ -54,7 +63,9 @@ class Endings:
         deadline, ended = clock() + seconds, asyncio.Event()
         self._waiting[topic].add(ended)  # before the first read, so that no ending falls between the two
         try:
-            while (state := await run_in_threadpool(read)).progress is not None and clock() < deadline:
+            while (state := await run_in_threadpool(read)).progress is not None:
+                if self._closing or clock() >= deadline:
+                    break
                 with suppress(TimeoutError):
                     await asyncio.wait_for(ended.wait(), min(deadline - clock(), self._look_again))
                 ended.clear()

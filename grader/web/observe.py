@@ -1,5 +1,6 @@
 """Request logs and Prometheus metrics. Both name the route's pattern, and never a header or a query."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 from starlette.datastructures import MutableHeaders
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.course.access import ADMIN
@@ -40,19 +42,24 @@ class Observe:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        started, code = time.perf_counter(), 500
+        started, code, answered = time.perf_counter(), 500, False
         scope.setdefault("state", {})["began_at"] = datetime.now(UTC)
 
         async def noted(message: Message) -> None:
-            nonlocal code
+            nonlocal code, answered
             if message["type"] == "http.response.start":
-                code, headers = message["status"], MutableHeaders(scope=message)
+                code, answered, headers = message["status"], True, MutableHeaders(scope=message)
                 for name, value in SAFE_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
         try:
             await self.app(scope, receive, noted)
+        except asyncio.CancelledError:
+            if answered:
+                raise
+            # The server is stopping. Clients send again what is safe to repeat after a 504, and nothing after a 500.
+            await JSONResponse({"detail": "The server stopped before it could answer."}, 504)(scope, receive, noted)
         finally:
             seconds, route = time.perf_counter() - started, getattr(scope.get("route"), "path", "unknown")
             self._seconds.labels(route, code).observe(seconds)

@@ -1,6 +1,7 @@
 """The real commands, HTTP server, Redis, Celery worker and sandbox."""
 
 import hashlib
+import http.client
 import json
 import random
 import shutil
@@ -100,6 +101,21 @@ def test_children_are_restarted_and_do_not_outlive_a_kill(serve, tmp_path):
     family = eventually(while_it_runs)
     service.process.kill()
     eventually(lambda: all(map(has_ended, family)))
+
+
+def test_a_stop_answers_those_who_wait_and_tells_an_uploader_to_send_again(serve):
+    service = serve(workers=0)
+    service.enrol("rl", 1)
+    with closing(service.client()) as client:
+        version = client.upload_spec("rl", pack(CHEAP_SPEC)).id
+    poll, upload = (http.client.HTTPConnection("127.0.0.1", service.port, timeout=60) for _ in range(2))
+    headers = {"Authorization": f"Bearer {service.admin_token}"}
+    with closing(poll), closing(upload):
+        poll.request("GET", f"/api/spec-versions/{version}?wait=60", headers=headers)
+        upload.request("POST", "/api/courses/rl/specs", b"half", headers | {"Content-Length": "8"})
+        service.run("status")  # answered after the server has read both
+        assert service.stop() == 0
+        assert (poll.getresponse().status, upload.getresponse().status) == (200, 504)
 
 
 def test_a_separate_worker_on_postgresql_and_a_spec_that_fails(serve, postgres, redis_server, tmp_path):
