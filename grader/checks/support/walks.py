@@ -8,7 +8,7 @@ import numpy as np
 from grader.checks.support.endings import ending_verdict
 from grader.checks.support.pictures import grid_picture, policy_picture
 from grader.checks.support.policies import optimal_actions
-from grader.checks.support.verdict import UnusableError, Verdict, failed
+from grader.checks.support.verdict import UnusableError, Verdict, failed, review
 from grader.evidence import Ending, Evidence
 from grader.report.pictures import Exhibit, Picture
 from grader.runs.case import Case
@@ -98,7 +98,12 @@ def _best_attempt(case: Case, run_name: str, instance: Instance) -> Walk:
         walks.append(walk)
         if walk.optimal or repeats or evidence.ending not in (Ending.RETURNED, Ending.RAISED):
             break
-    return max(walks, key=lambda walk: (walk.optimal, walk.total, bool(walk.states), not walk.output_fault))
+    best = max(walks, key=lambda walk: (walk.optimal, walk.total, bool(walk.states), not walk.output_fault))
+    if not best.optimal and case.runtime.emulated and (guess := best.evidence.notes.get("guess")):
+        message = "The script asks for input, and missed the path with the grader's answer, so a TA will run it."
+        doubt = replace(review(message, "Put your settings in the script."), cause=f"{run_name}: input")
+        return Walk(best.evidence, best.attempt, output_fault=replace(doubt, found=str(guess)[:300]))
+    return best
 
 
 def _read(case: Case, run_name: str, instance: Instance, walk: Walk) -> Walk:

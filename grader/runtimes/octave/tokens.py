@@ -111,6 +111,9 @@ def tokenise(source: str) -> list[Token]:
             return tokens
         kind, text = Kind[found.lastgroup or ""], found[0]
 
+        if text == "!" and (not tokens or tokens[-1].kind is Kind.STOP):
+            position = source.index("\n", position)  # a command for the shell of the student's own machine
+            continue
         if text == '"' or (text == "'" and not _is_transpose(tokens, space, inside)):
             quoted = _QUOTED[text].match(source, position)
             assert quoted

@@ -23,7 +23,7 @@ from grader.sandbox.program import WORK_FOLDER
 GENERATED = ".bellmark"
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _IN_PACKAGE = re.compile(r"(^|/)[+@]")
-_RAISERS = frozenset({"error", "assert", "throw", "throwAsCaller", "narginchk", "validateattributes"})
+_RAISERS = frozenset({"error", "assert", "narginchk", "validateattributes"})
 _CALLS_BY_NAME = frozenset({"eval", "evalc", "feval", "str2func"})
 _NEEDS_FRAME = frozenset({"persistent", "narginchk", "varargin", "varargout"})
 

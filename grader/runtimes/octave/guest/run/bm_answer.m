@@ -1,10 +1,19 @@
-function answer = bm_answer(prompt, default)
-  % What a person would type when asked for text.
+function answer = bm_answer(prompt)
+  % What a person would type. Only the data file's name is certain, so the host is told of any other answer.
+  USUAL = {
+    'y(es)?\s*/\s*n', 'y'
+    'choose|select|option|type|mode|which|\<1\s*[-:).]', '1'
+    'gamma|discount', '0.9'
+    'epsilon|alpha|rate', '0.5'
+    'trials|episodes|iterations', '3000'
+    '.', '1'
+  };
+  has = @(pattern) ~isempty(regexpi([prompt ' '], pattern, 'once'));
   files = bm_state().data_files;
-  answer = default;
-  if ~isempty(files) && ~isempty(regexpi(prompt, 'file|path|\.mat|matrix|data', 'once'))
+  if ~isempty(files) && has('file|\.mat|path (of|to) .*(matrix|data|reward)') && ~has(USUAL{1})
     answer = files{1};
-  elseif ~isempty(regexpi(prompt, 'y(es)?\s*/\s*n', 'once'))
-    answer = 'y';
+  else
+    answer = USUAL{find(cellfun(has, USUAL(:, 1)), 1), 2};
+    bm_guessed(prompt, answer);
   end
 end

@@ -56,6 +56,7 @@ function [ending, message] = classify(identifier, message, source, below, state)
   MISTAKES = ['out of bound|out of range|^index \(|subscripts must be|invalid index|nonconformant|dimensions? mismatch' ...
               '|^A\(I|^A = |Invalid resizing|resize: |null assignment|can''t reshape|^reshape: SIZE' ...
               '|(scalar|matrix|struct|cell|handle) cannot be indexed with|''[{.]'' undefined for|use of undefined value' ...
+              '|has no member ''(?!getReport|cause|throw|rethrow)' ...
               '|invalid use of ''end''|undefined in return list|RHS of|elements undefined|indexing produces no results' ...
               '|cs-list|NaN to logical|from empty value|only square matrix|not defined for N-D|conversion of \S+ to' ...
               '|^randperm: M|^randi: (require|IMIN and IMAX must)|key is not present|unable to find file|^deal: ' ...
@@ -68,7 +69,7 @@ function [ending, message] = classify(identifier, message, source, below, state)
   if ~isempty(below)
     file = below(end).file;
     callee = regexprep(below(end).name, '^bm_', '');
-    in_own_function = any(strcmp(below(1).file, {[state.sources{:}].file}));
+    in_own_function = any(strcmp(file, {[state.sources{:}].file}));
     in_graphics = ~isempty(regexp(file, '/m/plot/(draw|appearance)/', 'once'));
     in_layer = strncmp(file, state.guest, numel(state.guest)) || ~isempty(strfind(file, state.generated));
   end
@@ -92,7 +93,7 @@ function [ending, message] = classify(identifier, message, source, below, state)
     is_mistake = is_variable(undefined) || ~is_matlab_function(undefined, state);
     wording = merge(is_mistake, '''%s'' undefined', 'Neither the submission nor Octave has the function %s.');
     message = sprintf(wording, undefined);
-  elseif strncmp(identifier, 'MATLAB:', 7) || strncmp(callee, 'mustBe', 6)
+  elseif strncmp(identifier, 'MATLAB:', 7) || strncmp(callee, 'mustBe', 6) || strcmp(callee, 'throw')
     is_mistake = true;  % the layer raises these where MATLAB raises too
   elseif ~isempty(source) && source.raises && ~strncmp(identifier, 'Octave:', 7) && ~in_layer && ~from_builtin
     is_mistake = isempty(below) || any(strcmp(callee, {'assert', 'narginchk', 'validateattributes'}));

@@ -21,6 +21,9 @@ function bm_finish(results, failure)
       message.description = bm_describe(value);
     end
   end
+  if ~isempty(state.guess)
+    message.notes.guess = state.guess;
+  end
   if ~isempty(state.hidden_error)
     failure = state.hidden_error;
   end

@@ -11,6 +11,7 @@ function bm_main(guest, generated)
   state.from_host = fopen('/dev/fd/3', 'r');
   state.to_host = fopen('/dev/fd/4', 'w');
   state.hidden_error = [];
+  state.guess = '';
   state.definitions = {};
   state.seeds = [];
   bm_state(state);

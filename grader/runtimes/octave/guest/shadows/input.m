@@ -1,12 +1,11 @@
 function answer = input(prompt, varargin)
-  prompt = bm_plain(prompt){1};
-  answer = bm_answer(prompt, '1');
-  wants_text = nargin > 1;
-  if ~wants_text && isempty(regexpi(prompt, 'file|path', 'once'))
-    answer = '1';
+  if ~nargout
+    return  % it only waits for a key
   end
+  prompt = bm_plain(prompt){1};
+  answer = bm_answer(prompt);
   printf('%s%s\n', do_string_escapes(prompt), answer);
-  if ~wants_text && strcmp(answer, '1')
-    answer = 1;
+  if nargin == 1 && ~isnan(str2double(answer))
+    answer = str2double(answer);
   end
 end

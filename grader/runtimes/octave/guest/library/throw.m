@@ -1,0 +1,3 @@
+function throw(failure)
+  error(struct('message', failure.message, 'identifier', failure.identifier));
+end
