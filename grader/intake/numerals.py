@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
 
 _SIGNS = str.maketrans(
     dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-")
@@ -53,7 +52,7 @@ class Notation:
     marks: frozenset[str]
 
     @classmethod
-    def of(cls, cells: Iterable[str], delimiter: str) -> Self:
+    def of(cls, cells: Iterable[str], delimiter: str) -> "Notation":
         readings = (_readings(cell) for cell in set(cells) if "." in cell or "," in cell)
         marks = frozenset(mark for reading in readings if len(reading) == 1 for mark in reading)
         # Spreadsheets put semicolons between cells where the comma is taken.

@@ -1,7 +1,7 @@
 """The report: what was found, what it scores, and which part of it a student may see."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import computed_field
 
@@ -85,7 +85,7 @@ class Report(Frozen):
         """The points that a TA may still add, bonuses aside."""
         return round(sum(c.max_score - c.score for c in self.checks if c.status == "review"), 2)
 
-    def for_student(self) -> Self:
+    def for_student(self) -> "Report":
         """This report without the detail of hidden runs."""
         checks = tuple(
             check.model_copy(update={"findings": tuple(f for f in check.findings if not f.hidden)})
@@ -93,7 +93,7 @@ class Report(Frozen):
         )
         return self.model_copy(update={"checks": checks, "runs": tuple(r for r in self.runs if not r.hidden)})
 
-    def with_marks(self, marks: Mapping[str, Mark]) -> Self:
+    def with_marks(self, marks: Mapping[str, Mark]) -> "Report":
         """The grader's report with people's marks, by check id, and then withdrawals and bonuses applied."""
         checks = [_marked(check, marks[check.id]) if check.id in marks else check for check in self.checks]
         withdrawn = {name: by for by in checks if by.status == "failed" for name in by.withdraws}

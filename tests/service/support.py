@@ -144,8 +144,8 @@ class Redis:
 class Served:
     """`bellmark serve` as a process. It keeps its address across restarts."""
 
-    def __init__(self, data, workers=1, prefix=(), **variables):
-        self.data, self.workers, self.prefix, self.variables = data, workers, prefix, variables
+    def __init__(self, data, workers=1, prefix=(), command=BELLMARK, **variables):
+        self.data, self.workers, self.command, self.variables = data, workers, [*prefix, *command], variables
         self.log = data.parent / f"{data.name}.log"
         self.port = 0
         self.start()
@@ -155,7 +155,7 @@ class Served:
         self.data.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.prefix, *BELLMARK, "serve", *options],
+                [*self.command, "serve", *options],
                 env=environment(**self.variables),
                 stdout=subprocess.PIPE,
                 stderr=log,
