@@ -38,7 +38,7 @@ def write_new_files(folder: Path, files: dict[str, bytes], *, as_json: bool = Fa
             raise BellmarkError(f"{folder / name} is there already, and would be lost. Choose an empty folder.")
     for name, content in files.items():
         write_file(folder / name, content)
-    tell(f"Wrote {', '.join(files)} in {folder}.", err=as_json)
+    tell(f"Wrote {', '.join(files)} in {folder.absolute()}.", err=as_json)
     if as_json:
         click.echo(json.dumps([str(folder / name) for name in files], indent=2))
 

@@ -131,7 +131,9 @@ def _backdated(assignment: Assignment, terms: Terms, typed: str, now: datetime) 
     if typed == "now":
         return now
     if typed in ("due", "late"):
-        return min(now, (terms.due_at or now) + timedelta(seconds=typed == "late"))
+        # Another system's flag says nothing of an extension that was given here.
+        is_late = typed == "late" and terms.due_at == assignment.due_at
+        return min(now, (terms.due_at or now) + timedelta(seconds=is_late))
     zone = assignment.course.timezone
     if (moment := read_time(typed, zone)) > now:
         raise BellmarkError(f"{spoken(moment, zone)} is still to come, so nothing can have arrived then.")

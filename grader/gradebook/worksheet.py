@@ -53,7 +53,7 @@ def _worksheet(sheet: Sheet, index: int) -> Worksheet | None:
     header, *body = without_footers(list(sheet.records[index:]))
     rows = [Record(record.line, fitted(record, header)) for record in body]
     words = list(map(fold, header.cells))
-    first = header.cells.index(header.filled[0])
+    first = words.index("identifier") if "identifier" in words else header.cells.index(header.filled[0])
 
     def named(*names: str) -> int | None:
         return next((place for place, word in enumerate(words) if word in names), None)
@@ -79,8 +79,10 @@ def _worksheet(sheet: Sheet, index: int) -> Worksheet | None:
     if comment is None and _is_date(header.cells[last - 1]) and not _is_date(header.cells[last]):
         comment = last
     email = next((p for p in holding(lambda cells: any("@" in text for text in cells)) if p < grade), None)
+    email, name = named("emailaddress") if email is None else email, named("fullname")
     # Anonymous marking leaves out both the name and the address.
-    name = named("fullname") or (first + 1 if email and email > first + 1 else None)
+    if name is None and email and email > first + 1:
+        name = first + 1
     id_column = named(*_ID_HEADERS)
 
     participants = []

@@ -78,3 +78,9 @@ def test_a_plain_roster_with_canvas_like_headers_keeps_its_roles():
 def test_errors(text, message):
     with pytest.raises(TableError, match=message):
         read_roster(text.encode())
+
+
+def test_a_worksheet_whose_columns_were_moved():
+    moved = b"Full name,Maximum Grade,Grade,Email address,Identifier\nStudent 007,100.00,,a@example.edu,Participant 7\n"
+    (person,) = read_roster(moved)
+    assert (person.id, person.name, person.moodle_id) == ("a@example.edu", "Student 007", "7")
