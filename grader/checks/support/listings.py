@@ -1,35 +1,30 @@
 """What stands in for a grid's picture in a world that is not a grid."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from grader.report.pictures import TablePicture
 from reference.mdp import MDP, Flags, Floats
 
-_MOST_ROWS = 20
+_MOST_ROWS = 10
 
 
 def state_listing(
-    mdp: MDP,
-    title: str,
-    path: Sequence[int],
-    actions: Flags | None,
-    wrong: Flags | None,
-    heat: Floats | None,
-    heat_label: str,
+    mdp: MDP, title: str, columns: Mapping[str, Floats | Flags | None], only: Flags | None = None
 ) -> TablePicture:
-    """Of a large world it lists wrong states first, then those on the path, then the likeliest starts."""
-    faulty = [] if wrong is None else np.flatnonzero(wrong).tolist()
-    ranked = dict.fromkeys((*faulty, *path, *np.argsort(-mdp.start, kind="stable").tolist()))
-    live = [state for state in ranked if not mdp.terminal[state]]
-    states = live[:_MOST_ROWS] if len(live) > _MOST_ROWS else sorted(live)
-    columns = {"state, from 0": [str(state) for state in states]}
-    if heat is not None:
-        columns[heat_label] = [f"{heat[state]:.4g}" for state in states]
-    if actions is not None:
-        columns["actions, from 0"] = [" ".join(map(str, np.flatnonzero(actions[state]))) for state in states]
-    if wrong is not None:
-        columns["wrong"] = ["yes" if wrong[state] else "" for state in states]
-    shown = f" ({len(states)} of {len(live):,} states)" if len(live) > len(states) else ""
-    return TablePicture(title=title + shown, header=tuple(columns), rows=tuple(zip(*columns.values(), strict=True)))
+    """A column has a value, or flags a choice of actions, for each state. Of many states, the likeliest starts."""
+    live = ~mdp.terminal if only is None else only & ~mdp.terminal
+    likeliest_first = np.argsort(-mdp.start, kind="stable")
+    states = np.sort(likeliest_first[live[likeliest_first]][:_MOST_ROWS])
+    given = {name: column for name, column in columns.items() if column is not None}
+    part = f"{len(states)} of {live.sum():,} states, " if live.sum() > len(states) else ""
+    return TablePicture(
+        title=f"{title} ({part}counted from 0)",
+        header=("state", *given),
+        rows=tuple((str(state), *(_cell(column[state]) for column in given.values())) for state in states),
+    )
+
+
+def _cell(entry: Flags | float) -> str:
+    return " ".join(map(str, np.flatnonzero(entry))) if np.ndim(entry) else f"{entry:.4g}"

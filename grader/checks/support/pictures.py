@@ -26,7 +26,7 @@ def grid_picture(
     """A table, for a world that is not a grid."""
     layout = world.layout
     if layout is None:
-        return (state_listing(world.mdp, title, path, actions, wrong, heat, heat_label),)
+        return (state_listing(world.mdp, title, {heat_label: heat, "actions": actions}),)
     live = [(state, cell) for state, cell in enumerate(layout.cells) if cell and not world.mdp.terminal[state]]
     shades: list[list[float | None]] = []
     if heat is not None:
@@ -62,6 +62,11 @@ def policy_picture(world: World, title: str, actions: Flags, wrong: Flags | None
 
 def policies_side_by_side(world: World, chosen: Flags, optimal: Flags) -> tuple[Picture, ...]:
     wrong = np.asarray((chosen & ~optimal).any(axis=1))
+    if world.layout is None:
+        columns = {"your actions": chosen, "optimal actions": optimal}
+        return (state_listing(world.mdp, "Where your policy differs", columns, wrong),) * bool(
+            wrong[~world.mdp.terminal].any()
+        )
     return (
         *policy_picture(world, "Your policy", chosen, wrong),
         *policy_picture(world, "The optimal policy", optimal),

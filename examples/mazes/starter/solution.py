@@ -1,0 +1,3 @@
+def policy_iteration(P, R, gamma):
+    """See handout.md."""
+    raise NotImplementedError

@@ -1,0 +1,3 @@
+def expected_sarsa(env, episodes, alpha, gamma, epsilon, initial_q):
+    """See handout.md."""
+    raise NotImplementedError
