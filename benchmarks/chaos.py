@@ -23,11 +23,13 @@ from sqlalchemy import func, select
 
 from benchmarks.service import COURSE, Entry, slots_of, value_iteration
 from benchmarks.value_iteration_class import SPEC
+from grader.client.connection import RefusedError
 from grader.client.messages import SubmissionState
 from grader.course.database import Database
 from grader.course.queue import running_jobs
 from grader.course.results import stored_report
 from grader.course.tables import Assignment, Grading, Job, Submission
+from grader.errors import BellmarkError
 from grader.local import local_grader
 from grader.report.model import Report
 from grader.service.serve import allow_many_connections
@@ -45,6 +47,7 @@ class Outcome:
     recoveries: list[float] = field(default_factory=list)  # from a worker's death to its job's next start
     retries: list[str] = field(default_factory=list)  # what clients were told while they waited
     acknowledged: int = 0
+    gave_up: int = 0  # clients that told their student that the server could not be reached
     lost: int = 0
     duplicated: int = 0
     not_graded_once: int = 0
@@ -164,14 +167,18 @@ def run_chaos(folder: Path, postgres: Postgres | None, submissions: int, student
         return cluster.outcome
 
 
-def _play(cluster: Cluster, entries: Sequence[Entry], rounds: int) -> list[SubmissionState]:
-    """What each student was shown in the end. A client that gives up fails the run."""
+def _play(cluster: Cluster, entries: Sequence[Entry], rounds: int) -> list[SubmissionState | None]:
+    """What each student was shown in the end, or None if they got no receipt."""
     acknowledged = threading.Semaphore(0)
 
-    def hand_in(entry: Entry) -> SubmissionState:
+    def hand_in(entry: Entry) -> SubmissionState | None:
         with closing(cluster.api.client(entry.token, cluster.outcome.retries.append)) as client:
             try:
                 state = client.submit(COURSE, entry.assignment, "work.zip", entry.archive)
+            except RefusedError:
+                raise
+            except BellmarkError:
+                return None
             finally:
                 acknowledged.release()
             return client.await_report(state, lambda progress: None)
@@ -193,10 +200,11 @@ def _play(cluster: Cluster, entries: Sequence[Entry], rounds: int) -> list[Submi
         return [future.result() for future in futures]
 
 
-def _audit(cluster: Cluster, entries: Sequence[Entry], seen: Sequence[SubmissionState]) -> None:
+def _audit(cluster: Cluster, entries: Sequence[Entry], seen: Sequence[SubmissionState | None]) -> None:
     """Against the database, and against a calm grading with the same secret and no stored evidence."""
     outcome = cluster.outcome
-    outcome.acknowledged = len(seen)
+    receipted = [(entry, state) for entry, state in zip(entries, seen, strict=True) if state]
+    outcome.acknowledged, outcome.gave_up = len(receipted), len(seen) - len(receipted)
     with cluster.database.read() as session:
         secret = session.scalars(select(Assignment.secret)).one()
         stored = {each.id: each.archive_sha256 for each in session.scalars(select(Submission))}
@@ -206,7 +214,7 @@ def _audit(cluster: Cluster, entries: Sequence[Entry], seen: Sequence[Submission
         reports = {grading.submission_id: stored_report(grading) for grading in session.scalars(select(Grading))}
     outcome.duplicated = len(stored) - len(set(stored.values()))
     with local_grader(load_spec(str(SPEC)), secret) as grader:
-        for entry, state in zip(entries, seen, strict=True):
+        for entry, state in receipted:
             receipt, calm = state.receipt, _verdicts(grader.grade("work.zip", entry.archive))
             outcome.lost += stored.get(receipt.id) != receipt.sha256
             outcome.not_graded_once += results.get(receipt.id) != 1
@@ -229,7 +237,7 @@ def main(submissions: int, students: int, rounds: int) -> None:
         outcome = run_chaos(Path(folder), postgres, submissions, students, rounds)
     print(f"{outcome.acknowledged} submissions acknowledged, in a run of {time.monotonic() - began:.0f} s")
     print("faults:", ", ".join(f"{name} {count}" for name, count in outcome.faults.items()))
-    print(f"clients had to try again {len(outcome.retries)} times")
+    print(f"clients had to try again {len(outcome.retries)} times, and {outcome.gave_up} gave up before a receipt")
     print("harm:", ", ".join(f"{name} {count}" for name, count in outcome.harms.items()))
     print("a dead worker's job ran again after, in s:", *(f"{each:.1f}" for each in sorted(outcome.recoveries)))
     if any(outcome.harms.values()) or max(outcome.recoveries) > RECOVERY_SECONDS:

@@ -15,6 +15,7 @@ from grader.errors import BellmarkError
 
 PATIENCE_SECONDS = 300  # for a server that has answered before, or asks us to wait
 FIRST_CONTACT_SECONDS = 20  # for one that never has: the address may be wrong
+FIRST_UPLOAD_SECONDS = 45  # but a submission should outlast a busy server's restart
 TIMEOUT_SECONDS = 90
 ASKS_TO_WAIT = (429, 503)
 LOST_BY_A_PROXY = (502, 504)
@@ -99,7 +100,8 @@ class Connection:
                 asked = float(retry_after) if retry_after.isdecimal() else 0.0
             # The jitter keeps a class that was cut off together from coming back together.
             delay = asked + pause * random.uniform(0.5, 1)
-            if time.monotonic() - started + delay > self._patience:
+            patience = max(self._patience, FIRST_UPLOAD_SECONDS * ("Idempotency-Key" in headers))
+            if time.monotonic() - started + delay > patience:
                 raise BellmarkError(reason)
             if reason != told:
                 self._on_wait(f"{reason} Trying again.")

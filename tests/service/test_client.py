@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -83,6 +84,18 @@ def test_an_upload_is_retried_under_one_key_and_its_receipt_checked(server, monk
         http.client().submit("c", "a", "a.zip", b"zip")
     assert len(http.seen) == 4 and len({headers["Idempotency-Key"] for headers in http.seen}) == 1
     assert 7 < pauses[1] < 8
+
+
+def test_a_submission_waits_longer_than_other_requests_for_a_server_that_has_never_answered(server, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(connection, "time", SimpleNamespace(sleep=pauses.append, monotonic=lambda: sum(pauses)))
+    with pytest.raises(BellmarkError, match="Cannot reach"):
+        server(*[DROP] * 100).client().identity()
+    assert 17 <= sum(pauses) <= 20
+    pauses.clear()
+    with pytest.raises(BellmarkError, match="Cannot reach"):
+        server(*[DROP] * 100).client().submit("c", "a", "a.zip", b"zip")
+    assert 42 <= sum(pauses) <= 45
 
 
 def test_what_cannot_be_repeated_is_not(server):
