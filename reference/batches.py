@@ -12,6 +12,7 @@ UNKNOWN = -1
 
 _ENOUGH_UPDATES = 20  # to say that something never happens, or always does
 _ENOUGH_FOREIGN = 10
+_MOST_UPDATES = 400  # more than are ever watched; it bounds the work that made-up rows could cause
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Batches:
             raise ValueError("A row has six numbers.")
         ends = (len(rows) + 10**6, n_steps + 1, n_steps + 1, mdp.n_states, mdp.n_actions, mdp.n_states)
         valid = ((rows >= (0, 0, 0, 0, 0, UNKNOWN)) & (rows < ends)).all(axis=1)
+        valid &= np.isin(rows[:, 1], np.unique(rows[valid, 1])[:_MOST_UPDATES])
         return cls(*rows[valid].astype(np.int64).T)
 
     def __len__(self) -> int:

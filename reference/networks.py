@@ -84,7 +84,7 @@ def _usual(layers: Sequence[Layer]) -> list[Activation]:
 
 
 def _sigmoid(signal: Floats) -> Floats:
-    return (1 + np.tanh(signal / 2)) / 2
+    return np.asarray((1 + np.tanh(signal / 2)) / 2)
 
 
 def _log_softmax(signal: Floats) -> Floats:

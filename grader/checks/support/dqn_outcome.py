@@ -6,13 +6,14 @@ from dataclasses import replace
 from grader.checks.support.dqn_pictures import with_pictures
 from grader.checks.support.dqn_training import Training, certain_fault, faulty_parts, training_on
 from grader.checks.support.torch_runs import require_torch_code
-from grader.checks.support.verdict import Verdict, failed, over_instances, passed, review
+from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed, review
 from grader.runs.case import Case
 from grader.runs.dqn import DqnRun
 from grader.worlds.base import Instance
 
 Credit = Callable[[float], float]  # for a policy that gets this share of the way
 
+_FEWEST_ROUNDS = 3
 _TUNING = "Explore more, start from larger weights, and let the learning rate fall."
 
 
@@ -24,7 +25,12 @@ def dqn_verdict(case: Case, run_name: str, run: DqnRun, credit: Credit) -> Verdi
 def _on(case: Case, run_name: str, run: DqnRun, instance: Instance, credit: Credit) -> Verdict:
     trainings: list[Training] = []
     for attempt in range(run.attempts if instance in case.counted(run_name) else 1):
-        training = training_on(case, run_name, run, instance, attempt)
+        try:
+            training = training_on(case, run_name, run, instance, attempt)
+        except UnusableError:
+            if not trainings:
+                raise
+            continue  # a second chance cannot cost anything
         if fault := certain_fault(case, training):
             return with_pictures(fault, case.truth, training)
         trainings.append(training)
@@ -37,8 +43,8 @@ def _on(case: Case, run_name: str, run: DqnRun, instance: Instance, credit: Cred
 
 def _of_good(training: Training) -> Verdict:
     name = f"{training.run.function}()"
-    if not training.notes.updates:
-        return review(f"The policy of {name} is good, but no gradient was seen to train it. A TA will look at it.")
+    if training.notes.steps_with_updates < _FEWEST_ROUNDS:  # as when a table is learned, and copied in at the end
+        return review(f"The policy of {name} is good, but it was not seen to train as it went. A TA will look at it.")
     how = "optimal" if training.share == 1 else f"at least {training.run.good_enough:.0%} of the way to the optimum"
     return passed(f"The greedy policy of {name} is {how}.")
 
@@ -52,8 +58,4 @@ def _of_short(case: Case, trainings: list[Training], earned: float) -> Verdict:
     if any(training.notes.updates and training.has_learned_something for training in trainings):
         reason = "It has learned, and correct DQN often ends like this, so the points stand unless a TA finds a fault."
         return review(f"{message} {reason}", _TUNING, credit=1)
-    if not any(training.notes.seen_before_training or training.share > 0.5 for training in trainings):
-        hint = "Return the network that the optimizer has trained, and not a new one."
-        if all(abs(training.q).max() < abs(training.trace.rewards).mean() for training in trainings):
-            return failed(f"{name} returns a network that shows no sign of its training.", hint)
     return review(f"{message} Its values do not fit the rewards either. A TA will look at it.", _TUNING, credit=earned)

@@ -32,6 +32,7 @@ _BUGS = {
         "returns a network whose weights are as they were before training",
         "Call optimizer.step(), on an optimizer of the network that you return.",
     ),
+    "returns-new-network": ("returns a new network, and not the one that it trained", "Return the trained one."),
     "gradients-not-cleared": (
         "adds each update's gradient to those of all the updates before it",
         "Call optimizer.zero_grad() before each loss.backward().",
@@ -48,11 +49,12 @@ _EXPLAINED = 0.5  # of the TD error that a network of zeros has
 
 
 class _Notes(BaseModel):
-    """From the student's process. They can spare a TA's look or bring one about, and never make a policy good."""
+    """From the student's process. They never make a policy good: the grader works that out itself."""
 
     updates: int
-    seen_before_training: bool
-    changed: bool
+    steps_with_updates: int
+    is_new: bool
+    is_unchanged: bool
     keeps_gradients: bool
 
 
@@ -113,9 +115,11 @@ def training_on(case: Case, run_name: str, run: DqnRun, instance: Instance, atte
 
 def _unfinished(case: Case, run_name: str, run: DqnRun, evidence: Evidence) -> Verdict:
     verdict, trace = ending_verdict(case, run_name, evidence), evidence.trace
-    if trace is not None and evidence.ending in TIME_LIMITS and _UNDER_WAY <= len(trace) < run.steps:
+    if trace is not None and evidence.ending in TIME_LIMITS and len(trace) >= _UNDER_WAY:
         hint = "Compute the loss of a whole batch in one call, and make one update a step."
-        return replace(review(f"{verdict.message} It was still training, so a TA will look at it.", hint), cause="slow")
+        return replace(
+            review(f"{verdict.message} Its training was under way, so a TA will look at it.", hint), cause="slow"
+        )
     if trace is not None and evidence.ending is Ending.STEPS and trace.first[run.steps + 1 :].sum() <= 1 < len(trace):
         message = f"{run.function}() went on past its steps in an episode that did not end. A TA will look at it."
         return review(message, "Stop after `steps` steps, also in the middle of an episode.")
@@ -151,7 +155,9 @@ def _bug(case: Case, training: Training) -> str | None:
         return None
     if not notes.updates:
         return None if training.has_learned_something else "no-updates"
-    if notes.seen_before_training and not notes.changed:
+    if notes.is_new and not training.has_learned_something:
+        return "returns-new-network"
+    if notes.is_unchanged:
         return None if faulty_parts(case) else "weights-unchanged"  # a dead network or loss moves nothing
     if training.batches.has_foreign_transitions(trace):
         return "foreign-transitions"
@@ -166,9 +172,7 @@ def _fits_the_handout(case: Case, training: Training) -> bool:
 
 
 def _is_another_network(case: Case, training: Training) -> bool:
-    required = {run.hidden: name for name, run in runs_of_kind(case.truth, NetworkRun).items()}
-    widths = training.network.widths
-    if not required or (widths and widths[1:-1] in required):
+    builders, widths = runs_of_kind(case.truth, NetworkRun), training.network.widths or ()
+    if not builders or any(widths[1:-1] == run.hidden for run in builders.values()):
         return False
-    builders = runs_of_kind(case.truth, NetworkRun)
     return all(network_verdict(case, name, run).status == "passed" for name, run in builders.items())

@@ -13,6 +13,7 @@ from grader.runs.network import NetworkRun
 from reference.mdp import Floats
 from reference.td_gradients import SMALL, LossProbe, draw_probes, is_multiple, is_right, wrong_gradients
 
+_MOST_LAYOUTS = 32
 _TARGET = "The target is reward + gamma * max Q(next state), or the reward alone where the episode terminated."
 _SQUARE = "Use the squared or the Huber loss of each transition's error."
 _BUGS = {
@@ -68,7 +69,9 @@ def _on_probes(case: Case, run_name: str, run: LossRun, hidden: bool) -> Verdict
     )
     builders = [builder.function for builder in runs_of_kind(truth, NetworkRun).values()]
     evidence = returned_evidence(case, run_name, run.request(instance, probes, builders, hidden))
-    given = {use: array for use, array in evidence.arrays.items() if array.shape[1:] == (len(probes), *shape)}
+    given = {
+        use: array[:_MOST_LAYOUTS] for use, array in evidence.arrays.items() if array.shape[1:] == (len(probes), *shape)
+    }
     layouts = [
         [
             (probe, use == "with target", gradient)

@@ -23,7 +23,7 @@ def outputs_of(network: nn.Module, n_states: int) -> Tensor:
     network.eval()
     for place, ask in enumerate(_ways_to_ask(network, n_states)):
         try:
-            with torch.enable_grad():  # type: ignore[no-untyped-call]
+            with torch.enable_grad():
                 outputs = ask()
         except Exception as error:
             first_error = error if place == 0 else first_error
@@ -42,12 +42,14 @@ def _ways_to_ask(network: nn.Module, n_states: int) -> Iterator[Callable[[], Any
 
     yield lambda: network(one_hot)
     yield lambda: network(numbers)
-    yield from (lambda each=each: one_by_one(each) for each in (one_hot, one_hot[:, None], range(n_states)))  # type: ignore[misc]
+    yield from (lambda each=each: one_by_one(each) for each in (one_hot, one_hot[:, None], range(n_states)))
 
 
 def parameters_in_use(network: nn.Module, n_states: int) -> list[Tensor]:
     """From the input to the output, however they were declared. Those that it never uses are left out."""
-    network.requires_grad_(True)
+    for parameter in network.parameters():
+        if not parameter.requires_grad and parameter.is_floating_point():
+            parameter.requires_grad_(True)
     depths: dict[Any, int] = {}
     waiting = [(outputs_of(network, n_states).grad_fn, 0)]
     while waiting:

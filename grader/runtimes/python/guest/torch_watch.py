@@ -28,7 +28,7 @@ class Watch:
     def __init__(self, env: Any, steps: int) -> None:
         self._n_states, self._n_actions = int(env.observation_space.n), int(env.action_space.n)
         self._half_way = steps // 2
-        self._step = self._updates = 0
+        self._step = self._updates = self._steps_with_updates = 0
         self._updated_at = self._updated_before = 0  # the last two steps that were followed by an update
         self._batches: list[Any] = []
         self._first_weights: dict[Any, Tensor] = {}  # by layer
@@ -59,16 +59,26 @@ class Watch:
 
     def rows(self) -> Any:
         """For each transition: its batch, the steps taken by then and by the update before, s, a and s'."""
-        return np.concatenate([np.empty((0, 6)), *self._batches])
+        return np.concatenate([np.empty((0, 6)), *self._batches])[: 6 * _ROWS_A_SPELL]
 
     def notes_on(self, network: nn.Module) -> dict[str, Any]:
         seen = [layer for layer in network.modules() if layer in self._first_weights]
         return {
             "updates": self._updates,
-            "seen_before_training": bool(seen),
-            "changed": any(not torch.equal(layer.weight, self._first_weights[layer]) for layer in seen),  # type: ignore[arg-type]
+            "steps_with_updates": self._steps_with_updates,
+            "is_new": not seen and self._is_new(network),
+            "is_unchanged": bool(seen) and all(torch.equal(layer.weight, self._first_weights[layer]) for layer in seen),  # type: ignore[arg-type]
             "keeps_gradients": any(self._leftovers[layer] >= _UPDATES_CHECKED - 2 for layer in seen),
         }
+
+    def _is_new(self, network: nn.Module) -> bool:
+        """A copy of a trained network still resembles its first weights, or has outgrown them. A new one does neither."""
+        own = max(network.parameters(), key=Tensor.numel, default=torch.zeros(0)).detach().double()
+        firsts = [first.double() for first in self._first_weights.values() if first.shape == own.shape]
+        return bool(firsts) and all(
+            own.norm() < 1.2 * first.norm() and (own * first).sum().abs() < 0.3 * own.norm() * first.norm()
+            for first in firsts
+        )
 
     def _resume(self) -> None:
         self._steps_left, self._rows_left = _STEPS_A_SPELL, _ROWS_A_SPELL
@@ -86,6 +96,7 @@ class Watch:
         if self._updated_at != self._step:
             self._updated_before, self._updated_at = self._updated_at, self._step
             self._steps_left -= 1
+            self._steps_with_updates += 1
         if self._rows_left <= -_ROWS_A_SPELL:  # training that never takes another step
             self.pause()
 

@@ -21,6 +21,7 @@ from ..torch_networks import float_type, network_in
 from ..wire import Result
 from .plain import call_by_name, describe
 
+_USUAL = {"network", "batch", "gamma"}
 _NAMES_A_TARGET = re.compile("targ|tgt|frozen|fixed|old|lagged", re.IGNORECASE)
 
 
@@ -66,10 +67,12 @@ class _Trial:
         scope = getattr(function, "__globals__", {})
         builder = next((scope[builder] for builder in builders if builder in scope), None)
         self._network, self._target = (_table_network(builder, *probes[0]["q"].shape) for _ in range(2))
+        parameters = inspect.signature(function).parameters
         extras = [
             parameter
-            for parameter in inspect.signature(function).parameters.values()
-            if parameter.name not in ("network", "batch", "gamma")
+            for parameter in parameters.values()
+            if parameters.keys() > _USUAL
+            and parameter.name not in _USUAL
             and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
         self._fourth = next((p for p in extras if p.default is p.empty or _NAMES_A_TARGET.search(p.name)), None)
