@@ -40,7 +40,7 @@ def look(paths: list[str], libraries: list[str], port: int) -> dict[str, Any]:
         "user": os.getuid(),
         "capabilities": [name for name, value in status.items() if name.startswith("Cap") and int(value, 16)],
         "no_new_privileges": status["NoNewPrivs"] == "1",
-        "filtered": status["Seccomp"] == "2",
+        "filtered": status["Seccomp"] == "2" and not _succeeds(os.memfd_create, "trial"),
         "processes": sum(entry.name.isdigit() for entry in Path("/proc").iterdir()),
         "interfaces": [line.split(":")[0].strip() for line in Path("/proc/net/dev").read_text().splitlines()[2:]],
         "connected": _succeeds(_connect, port),
