@@ -67,6 +67,16 @@ def create(name: str, timezone: str, grace_days: int, as_json: bool) -> None:
     print_outcome(created, as_json, f"Created {created.name}, in the time zone {created.timezone}.")
 
 
+@course.command("list")
+@json_option
+def list_courses(as_json: bool) -> None:
+    """List the courses that your token opens."""
+    with connected() as client:
+        courses = client.call(list[CourseInfo], "GET", route("courses"))
+    rows = ((each.name, each.timezone, each.grace_days) for each in courses)
+    print_data(courses, as_json, ("course", "time zone", "grace days"), rows)
+
+
 @course.command("set")
 @click.argument("name", metavar="COURSE")
 @click.option("--grace-days", type=int, required=True, help=GRACE_HELP)

@@ -20,6 +20,8 @@ MISSING_NAMED = 30
 @click.option("--only", type=click.Choice(get_args(Only)))
 @click.option("--failed", metavar="CHECK", help="Those who failed this check.")
 @click.option("--bug", metavar="BUG", help="Those with this bug, as `overview` names it.")
+@click.option("--at-least", type=float, metavar="POINTS", help="Those with this score or more.")
+@click.option("--below", type=float, metavar="POINTS", help="Those with a lower score.")
 @click.option("--sort", type=click.Choice(get_args(Order)))
 @click.option("--descending", is_flag=True)
 @click.option("--per-page", type=int, help="Without it, all are on one page.")

@@ -19,6 +19,8 @@ class Search(Change):
     only: Only | None = None
     failed: Line | None = None  # a check's id
     bug: Line | None = None
+    at_least: Points | None = None  # of the score
+    below: Points | None = None
     sort: Order = "id"
     descending: bool = False
     page: Annotated[int, Field(ge=1, le=1_000_000)] = 1

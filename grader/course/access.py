@@ -44,10 +44,14 @@ ADMIN = Actor("admin")
 
 
 def authenticate(session: Session, token: str) -> Actor:
+    return holder_of(session, Token.sha256 == hashed(token))
+
+
+def holder_of(session: Session, which_token: ColumnElement[bool]) -> Actor:
     found = session.execute(
         select(Token.member_id, Member.role, Member.course_id, Member.roster_id, Member.dropped)
         .outerjoin(Member)
-        .where(Token.sha256 == _hashed(token), Token.revoked_at.is_(None))
+        .where(which_token, Token.revoked_at.is_(None))
     ).first()
     if found is None:
         raise UnknownTokenError("The token is wrong or has been revoked. Your instructor can reissue it.")
@@ -60,7 +64,7 @@ def issue_token(session: Session, member_id: int | None) -> str:
     """A new token for a member, or with None for the admin. Only its hash is kept."""
     # The prefix marks it for secret scanners, and keeps a shell or a spreadsheet from seeing a leading "-".
     token = f"bm_{secrets.token_urlsafe(32)}"
-    session.add(Token(sha256=_hashed(token), member_id=member_id, created_at=datetime.now(UTC)))
+    session.add(Token(sha256=hashed(token), member_id=member_id, created_at=datetime.now(UTC)))
     return token
 
 
@@ -136,6 +140,6 @@ def _revoke(session: Session, whose: ColumnElement[bool]) -> int:
     return len(session.scalars(live.values(revoked_at=datetime.now(UTC)).returning(Token.id)).all())
 
 
-def _hashed(token: str) -> str:
+def hashed(token: str) -> str:
     # A token has 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import delete, exists
+from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from grader.client.messages import CourseInfo
@@ -16,6 +16,12 @@ from grader.course.standings import settle
 from grader.course.tables import Archive, Course, SpecVersion, Submission
 from grader.course.terms import last_deadline
 from grader.course.times import spoken
+
+
+def list_courses(session: Session, actor: Actor) -> list[CourseInfo]:
+    """For the admin all, and for anyone else their own."""
+    courses = session.scalars(select(Course).order_by(Course.name))
+    return [_info(course) for course in courses if actor.belongs_to(course.id)]
 
 
 def change_course(session: Session, actor: Actor, name: str, change: CourseChange) -> CourseInfo:

@@ -207,6 +207,10 @@ def _conditions(search: Search, blind: bool) -> list[ColumnElement[bool]]:
             "excused": Standing.excused.is_(True),
         }
         conditions.append(groups[search.only])
+    if search.at_least is not None:
+        conditions.append(Standing.score >= search.at_least)
+    if search.below is not None:
+        conditions.append(Standing.score < search.below)
     outcome = exists().where(Submission.id == Standing.submission_id, CheckOutcome.grading_id == Submission.grading_id)
     if search.failed:
         outcome = outcome.where(CheckOutcome.check_id == search.failed, CheckOutcome.status == "failed")

@@ -82,6 +82,16 @@ class Token(Base):
     revoked_at: Mapped[datetime | None]
 
 
+class SignIn(Base):
+    """One browser's stay in the staff pages."""
+
+    __tablename__ = "sign_ins"
+
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    token_id: Mapped[int] = part_of("tokens")
+    expires_at: Mapped[datetime]
+
+
 class Archive(Base):
     """A submitted zip or a packed spec. Workers share no disk, so it lives here."""
 

@@ -216,6 +216,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_tokens_member_id"), "tokens", ["member_id"])
     op.create_table(
+        "sign_ins",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("token_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["token_id"], ["tokens.id"], name=op.f("fk_sign_ins_token_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),

@@ -51,6 +51,7 @@ ROUTES = {
     ("GET", "/metrics"): (for_admin(), {}),
     ("GET", "/api/me"): (statuses(200, 200, 200, 200, 200, (200, 200, 200)), {}),
     ("GET", "/api/status"): (statuses(200, 403, 403, 200, 200, (403, 200, 200)), {}),
+    ("GET", "/api/courses"): (statuses(200, 200, 200, 200, 200, (200, 200, 200)), {}),
     ("POST", "/api/courses"): (for_admin(201), {"json": {"name": "new"}}),
     ("PATCH", COURSE): (for_instructors(), {"json": {"grace_days": 2}}),
     ("DELETE", COURSE): (for_instructors(409), {}),

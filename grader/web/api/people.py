@@ -22,6 +22,12 @@ def identity(service: TheService, actor: TheActor) -> Identity:
         return people.identity(session, actor)
 
 
+@router.get("/courses")
+def list_courses(service: TheService, actor: TheActor) -> list[CourseInfo]:
+    with service.database.read() as session:
+        return courses.list_courses(session, actor)
+
+
 @router.post("/courses", status_code=201)
 def create_course(service: TheService, actor: TheActor, course: CourseInfo) -> CourseInfo:
     with service.database.write() as session:

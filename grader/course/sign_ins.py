@@ -1,0 +1,31 @@
+"""A browser's sign-in. Its key is no token, so it opens the pages alone, and it ends when its token does."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from grader.course.access import Actor, authenticate, hashed, holder_of
+from grader.course.tables import SignIn, Token
+
+LIFETIME = timedelta(days=14)
+
+
+def sign_in(session: Session, token: str) -> str:
+    """A new key, for staff only. Only its hash is kept."""
+    authenticate(session, token).require("ta")
+    key, now = secrets.token_urlsafe(32), datetime.now(UTC)
+    session.execute(delete(SignIn).where(SignIn.expires_at < now))
+    token_id = session.scalars(select(Token.id).filter_by(sha256=hashed(token))).one()
+    session.add(SignIn(sha256=hashed(key), token_id=token_id, expires_at=now + LIFETIME))
+    return key
+
+
+def signed_in(session: Session, key: str) -> Actor:
+    live = select(SignIn.token_id).where(SignIn.sha256 == hashed(key), SignIn.expires_at > datetime.now(UTC))
+    return holder_of(session, Token.id == live.scalar_subquery())
+
+
+def sign_out(session: Session, key: str) -> None:
+    session.execute(delete(SignIn).filter_by(sha256=hashed(key)))
