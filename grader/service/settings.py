@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from sqlalchemy import URL
@@ -29,8 +30,8 @@ class Settings:
     @classmethod
     def from_environment(cls, data: Path | None = None) -> Self:
         broker = os.environ.get("BELLMARK_BROKER_URL") or None
-        if broker and not broker.startswith(BROKER_SCHEMES):
-            raise BellmarkError(f"BELLMARK_BROKER_URL must start with one of {', '.join(BROKER_SCHEMES)}.")
+        if broker:
+            _check_broker(broker)
         folder = data or os.environ.get("BELLMARK_DATA") or platformdirs.user_data_path("bellmark")
         return cls(Path(folder).absolute(), os.environ.get("BELLMARK_DATABASE_URL") or None, broker)
 
@@ -70,3 +71,15 @@ class Settings:
             except BlockingIOError:
                 raise BellmarkError(f"Bellmark is already running on {self.data}. Stop it first.") from None
             yield
+
+
+def _check_broker(url: str) -> None:
+    if not url.startswith(BROKER_SCHEMES):
+        raise BellmarkError(f"BELLMARK_BROKER_URL must start with one of {', '.join(BROKER_SCHEMES)}.")
+    try:
+        _ = urlsplit(url).port
+    except ValueError:
+        raise BellmarkError(  # the cause may show a part of the password
+            "BELLMARK_BROKER_URL must look like redis://:PASSWORD@HOST:PORT, with any / ? # or [ in the password "
+            "percent-encoded."
+        ) from None
