@@ -22,7 +22,7 @@ def _chunks(value: object) -> Iterator[bytes]:
     elif isinstance(value, bytes):
         yield value
     elif isinstance(value, np.ndarray):
-        yield from (f"{value.dtype}{value.shape}".encode(), value.tobytes())
+        yield from (f"{value.dtype.str}{value.shape}".encode(), value.tobytes())
     elif isinstance(value, BaseModel):
         yield value.model_dump_json().encode()
     elif isinstance(value, Mapping):

@@ -112,6 +112,8 @@ class Case:
                 return evidence
             return truth.lab.with_baseline(evidence, runtime, afresh=request.timing > 0)
 
+        if not truth.keeps_evidence:
+            return gather()  # the key hashes every argument, which can cost more than the rest of a short run
         served = (instance.fingerprint, world_seed, request.step_budget)
         key = fingerprint(self.submission.digest, entry, runtime.version(), call, limits, served, request.timing)
         return truth.evidence(key, gather)

@@ -64,6 +64,10 @@ class Truth:
             return compute()
         return _kept(self._evidence_store, fingerprint(_reference_version(), inputs), kind, compute)
 
+    @property
+    def keeps_evidence(self) -> bool:
+        return self._evidence_store is not None
+
     def evidence(self, key: str, gather: Callable[[], Evidence]) -> Evidence:
         if self._evidence_store is None:
             return gather()
