@@ -150,7 +150,7 @@ def _with_detail(verdict: Verdict, trials: _Trials) -> Verdict:
         own[probe.next_states].sum(axis=1),
     )
     table = TablePicture(
-        title=f"The gradient on a batch with rewards of about {probe.scale:g}, brought to one scale",
+        title="The gradient on one batch, at the scale of its TD errors",
         header=("state", "action", "terminated", "TD error", "yours on Q(s, a)", "yours on Q(s')"),
         rows=tuple(
             (str(s), str(a), "yes" if ended else "no", *(f"{number:z.3f}" for number in numbers))

@@ -72,7 +72,7 @@ class Watch:
         }
 
     def _is_new(self, network: nn.Module) -> bool:
-        """A copy of a trained network still resembles its first weights, or has outgrown them. A new one does neither."""
+        """A trained network's copy resembles its first weights, or has outgrown them. A new one does neither."""
         own = max(network.parameters(), key=Tensor.numel, default=torch.zeros(0)).detach().double()
         firsts = [first.double() for first in self._first_weights.values() if first.shape == own.shape]
         return bool(firsts) and all(
