@@ -48,7 +48,8 @@ class Cell:
             self._resources.callback(os.close, handle)
         if said != b"prepared":
             raise GraderError(f"The sandbox could not be entered ({_fault(said)}).\n{REMEDY}")
-        *self._pidfds, self._proc = handles
+        *self._pidfds, proc = handles
+        self.proc = Path(f"/proc/self/fd/{proc}")  # the run's own /proc
 
     def start(self, order: dict[str, Any]) -> None:
         with self._order:
@@ -59,11 +60,11 @@ class Cell:
         if (said := self.status.recv(1000)) != b"ready":
             raise GraderError(f"The program could not start in the sandbox: {_fault(said)}")
 
-    def init_pid(self) -> int | None:
-        return _pid(self._pidfds[0])
-
     def program_pid(self) -> int | None:
-        return _pid(self._pidfds[1])
+        """As the host knows it, or None once the process has ended."""
+        about = Path(f"/proc/self/fdinfo/{self._pidfds[1]}").read_text()
+        number = int(about.partition("\nPid:")[2].split()[0])
+        return number if number > 0 else None
 
     def kill(self) -> None:
         # The program first: process 1 would pass it on, but only when it next has a core.
@@ -76,7 +77,7 @@ class Cell:
         tasks = []
         for folder in ("", "2/task"):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-                tasks += os.listdir(f"/proc/self/fd/{self._proc}/{folder}")  # noqa: PTH208
+                tasks += os.listdir(f"{self.proc}/{folder}")  # noqa: PTH208
         return any(name.isdigit() and int(name) > 2 for name in tasks)
 
     def close(self) -> None:
@@ -91,9 +92,3 @@ class Cell:
 def _fault(said: bytes) -> str:
     text = said.decode(errors="replace")
     return text if text.strip("-0123456789") else "its process was killed"
-
-
-def _pid(pidfd: int) -> int | None:
-    """As the host knows it, or None once the process has ended."""
-    number = int(Path(f"/proc/self/fdinfo/{pidfd}").read_text().partition("\nPid:")[2].split()[0])
-    return number if number > 0 else None

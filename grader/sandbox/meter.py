@@ -4,8 +4,6 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -20,8 +18,8 @@ _LONGEST_STEP_SECONDS = 0.25  # a longer gap between two readings means that the
 class Meter:
     """Reads the cgroup where there is one, and otherwise the run's own /proc."""
 
-    def __init__(self, init_pid: Callable[[], int | None], cgroup: Cgroup | None, memory_bytes: int) -> None:
-        self._init_pid, self._cgroup, self._memory_bytes = init_pid, cgroup, memory_bytes
+    def __init__(self, proc: Path, cgroup: Cgroup | None, memory_bytes: int) -> None:
+        self._proc, self._cgroup, self._memory_bytes = proc, cgroup, memory_bytes
         self._memory_before = cgroup.memory_events() if cgroup else (0, 0)
         self._thread_seconds: dict[str, float] = {}
         self._most_seconds = 0.0
@@ -87,22 +85,18 @@ class Meter:
             for thread in living
         )
 
-    @cached_property
-    def _root(self) -> Path:
-        return Path(f"/proc/{self._init_pid()}/root")
-
     def _kernel_bytes(self) -> int:
         total = 0
         with contextlib.suppress(OSError):
             for folder in (WORK_FOLDER, "/tmp"):
-                usage = os.statvfs(f"{self._root}{folder}")
+                usage = os.statvfs(f"{self._proc}/1/root{folder}")
                 total += (usage.f_blocks - usage.f_bfree) * usage.f_frsize
                 total += (usage.f_files - usage.f_ffree) * _BYTES_PER_INODE
-            total += ((self._root / "proc/1/net/unix").read_bytes().count(b"\n") - 1) * _BYTES_PER_SOCKET
+            total += ((self._proc / "1/net/unix").read_bytes().count(b"\n") - 1) * _BYTES_PER_SOCKET
         return total
 
     def _processes(self) -> list[Path]:
-        return [entry for entry in _entries(self._root / "proc") if entry.name.isdigit() and entry.name != "1"]
+        return [entry for entry in _entries(self._proc) if entry.name.isdigit() and entry.name != "1"]
 
 
 # Each of these gives nothing for a process that has just ended.

@@ -110,7 +110,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
             cell = self._prepared_cell(kind, sizes)
             if cell.cgroup:
                 cell.cgroup.limit_memory(limits.memory_bytes + 2 * file_bytes)
-            meter = Meter(cell.init_pid, cell.cgroup, limits.memory_bytes + file_bytes)
+            meter = Meter(cell.proc, cell.cgroup, limits.memory_bytes + file_bytes)
             with self._abort_lock:
                 self._running, self._aborted = cell, False
             cell.start(_order(program, folders, limits, own_user=self._interpreters[kind].uid is not None))

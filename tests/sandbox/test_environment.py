@@ -1,6 +1,7 @@
 """The served environment, through real pipes, against the world's table."""
 
 import os
+import time
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from grader.runs.lab import RUNTIMES
 from grader.runtimes.base import Call, Target
 from grader.runtimes.channel import FRAME, MESSAGE, REPLY, RESET, STEP
 from grader.runtimes.environment import MisuseError, ServedEnvironment
+from grader.sandbox import cores
 from grader.sandbox.program import Limits
 from reference.grids import Grid
 
@@ -76,7 +78,7 @@ def test_misuse_ends_the_run_at_that_frame(frames, budget, ending):
 
 
 def walk(lab, body, limits=Limits()):  # noqa: B008
-    submission = Submission("s", {"solution.py": f"import os\ndef walk(env):\n    {body}\n".encode()})
+    submission = Submission("s", {"solution.py": f"import os, time\ndef walk(env):\n    {body}\n".encode()})
     program = RUNTIMES["python"].program(submission, "solution.py", Call(Target("walk", ()), {}, 0, spaces=(6, 4)))
     return lab.run(program, limits, lambda: ServedEnvironment(WORLD, 0, 10**6))
 
@@ -86,6 +88,16 @@ def test_a_served_program_has_one_core_and_the_host_gets_its_own_back(lab):
     assert walk(lab, "return len(os.sched_getaffinity(0))").arrays["result"] == 1
     assert walk(lab, "env.step(0)").ending is Ending.NO_RESET
     assert os.sched_getaffinity(0) == before
+
+
+def test_a_program_whose_core_is_taken_moves_to_an_idle_one(lab, monkeypatch):
+    allowed, taken = os.sched_getaffinity(0), []
+    pin = cores.SharedCore._pin
+    monkeypatch.setattr(cores.SharedCore, "_pin", lambda self, core: (taken.append(core), pin(self, core)))
+    monkeypatch.setattr(cores, "_idle_seconds", lambda: {n: time.monotonic() * (n != taken[0]) for n in allowed})
+    body = "seen = [(time.sleep(0.05), *os.sched_getaffinity(0))[1] for _ in range(50)]; return seen[-1]"
+    ended_on = walk(lab, body).arrays["result"]
+    assert len(taken) == min(2, len(allowed)) and ended_on == taken[-1]
 
 
 def test_a_program_that_never_reads_its_replies_cannot_hang_the_host(lab):

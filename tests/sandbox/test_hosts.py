@@ -35,9 +35,9 @@ with Lab() as lab:
 _WORKER = """
 from grader.runs.lab import Lab
 from tests.sandbox.support import grade, python
-forgets_its_parent = "ctypes.CDLL(None).prctl(1, 0); "
+lingers = python("in_child(lambda: (os.setsid(), time.sleep(90))); time.sleep(90)")
 with Lab() as lab:
-    grade(lab, python(forgets_its_parent + "in_child(lambda: (os.setsid(), time.sleep(90))); time.sleep(90)"), cpu_seconds=99)
+    grade(lab, lingers, cpu_seconds=99)
 """
 
 

@@ -49,6 +49,11 @@ def test_the_end_of_a_run_leaves_none_of_its_children(each_lab):
     assert programs() == []
 
 
+def test_a_run_is_over_when_its_result_is_given_and_its_channel_closed(lab):
+    gives = "say(event='finished', ending='returned'); os.read(3, 32); os.close(4)"
+    assert {run.output for run in grade(lab, python(f"{gives}; time.sleep(9); print('late')")).runs} == {""}
+
+
 def test_the_start_and_the_end_of_the_output_are_kept(lab):
     report = grade(lab, python("for n in range(20_000): print(n)\nos._exit(3)"))
     output = report.runs[-1].output

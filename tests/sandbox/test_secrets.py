@@ -84,7 +84,8 @@ def test_the_memory_of_a_program_holds_nothing_of_the_one_before(lab):
         for line in open("/proc/self/maps").readlines():
             span, mode = line.split()[:2]
             start, end = (int(address, 16) for address in span.split("-"))
-            found = found or (mode == "rw-p" and bool(pattern.search((ctypes.c_char * (end - start)).from_address(start))))
+            if mode == "rw-p" and pattern.search((ctypes.c_char * (end - start)).from_address(start)):
+                found = True
         print(found)
     """)
     assert output_of(lab, search) == "False\n"

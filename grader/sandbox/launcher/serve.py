@@ -80,10 +80,10 @@ class _Server:
                     self._start()
 
     def _start(self) -> None:
+        init = kernel.start_idle_process(_FOR_EACH_RUN)  # first, or it would hold the run's pipes open
         sizes, descriptors, _, _ = socket.recv_fds(self._control, 64, _MOST_DESCRIPTORS)
         if not sizes:
             os._exit(0)
-        init = kernel.start_idle_process(_FOR_EACH_RUN)
         init_pidfd = os.pidfd_open(init)
         kernel.join(init_pidfd, kernel.PROCESSES)
         program = kernel.fork()

@@ -9,8 +9,6 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 FROM_HOST, TO_HOST = 3, 4
 STEP, RESET, MESSAGE = 0, 1, 2
 FRAME = struct.Struct("<ii")
@@ -38,7 +36,7 @@ def send(event: str, **fields: Any) -> None:
 
 
 def send_result(result: Result) -> None:
-    arrays = {name: np.asarray(array, "<f8") for name, array in result.arrays.items()}
+    arrays = {name: _as_floats(array) for name, array in result.arrays.items()}
     if (size := sum(array.size for array in arrays.values())) > _MOST_NUMBERS:
         arrays, result = {}, Result(description=f"{size:,} numbers, which is too many")
     encoded = {
@@ -46,3 +44,9 @@ def send_result(result: Result) -> None:
         for name, array in arrays.items()
     }
     send("finished", ending="returned", arrays=encoded, description=result.description, notes=result.notes)
+
+
+def _as_floats(array: Any) -> Any:
+    import numpy as np  # here, so that an interpreter that only reads PDFs starts without it
+
+    return np.asarray(array, "<f8")
