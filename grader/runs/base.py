@@ -32,7 +32,6 @@ class Request:
 
 class RunDeclaration(Declaration, ABC):
     languages: ClassVar[tuple[Language, ...]] = ("python", "matlab")
-    needs_torch: ClassVar[bool] = False
 
     function: Identifier
     world: Words = Field(min_length=1, description="The name of a world, or several.")
