@@ -149,7 +149,7 @@ def greedy_policy(q: Floats, allowed: Flags | None = None) -> Floats:
 
 
 def follow(mdp: MDP, policy: Integers | Floats, start: int, limit: int) -> list[int]:
-    """The states met in at most `limit` steps, by the likeliest action and then the likeliest outcome.
+    """The states met in at most `limit` steps, by the likeliest action and then the likeliest outcome that moves.
 
     The path ends with its first terminal or repeated state.
     """
@@ -160,7 +160,11 @@ def follow(mdp: MDP, policy: Integers | Floats, start: int, limit: int) -> list[
         outcomes = mdp.next_states[state, actions[state]]
         # Several outcomes can be one state, as when two slips both meet a wall.
         totals = (outcomes[:, None] == outcomes) @ mdp.probabilities[state, actions[state]]
-        path.append(int(outcomes[totals.argmax()]))
+        ranks = [
+            (total > 0 and to != state, round(total, 9), to not in seen)
+            for to, total in zip(outcomes, totals, strict=True)
+        ]
+        path.append(int(outcomes[ranks.index(max(ranks))]))
     return path
 
 

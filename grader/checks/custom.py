@@ -1,6 +1,6 @@
 """The instructor's own function judges a run, or files that were handed in. Its verdict is stored as evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any, ClassVar, Literal
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from grader.checks.support.base import RunCheck
 from grader.checks.support.endings import ending_verdict, returned_array
 from grader.checks.support.finding_files import required_file
+from grader.checks.support.pictures import grid_picture
 from grader.checks.support.plans import plan_on
 from grader.checks.support.training import train
 from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed, review
@@ -17,12 +18,14 @@ from grader.checks.support.walks import walk_on
 from grader.declaration import Identifier, Probability, Words
 from grader.errors import SpecCodeError
 from grader.evidence import Ending
+from grader.report.pictures import Exhibit
 from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
 from grader.runs.custom import CustomRun
 from grader.runs.learner import LearnerRun
 from grader.runs.path import PathRun
 from grader.runs.planner import PlannerRun
+from grader.runs.truth import Truth
 from grader.worlds.base import Instance, WorldDeclaration
 from reference.mdp import Floats
 from reference.trace import Trace
@@ -63,6 +66,18 @@ class CustomCheck(RunCheck):
         if not self.run:
             return self._ask(case, files, {}).about(", ".join(self.reads))
         return over_instances(case, self.run, lambda instance: self._on(case, instance, files))
+
+    def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
+        """The worlds themselves: only the instructor's code knows what is right on them."""
+        for hidden in (False, True) if self.run else ():
+            for instance in truth.instances(self.run, hidden=hidden):
+                mdp = instance.world.mdp
+                yield Exhibit(
+                    title=f"The world {instance.name}",
+                    hidden=hidden,
+                    facts=(("States and actions", f"{mdp.n_states} and {mdp.n_actions}"),),
+                    pictures=grid_picture(instance.world, "Where episodes start", heat=mdp.start, heat_label="chance"),
+                )
 
     def _on(self, case: Case, instance: Instance, files: Offered) -> Verdict:
         offered, trace = _gathered(case, self.run, instance)

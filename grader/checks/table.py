@@ -11,7 +11,9 @@ from pydantic import Field
 
 from grader.checks.support.base import RunCheck
 from grader.checks.support.finding_files import required_file, the_file
+from grader.checks.support.listings import state_listing
 from grader.checks.support.task1_table import judge_task1, task1_exhibit
+from grader.checks.support.tolerances import require_telling
 from grader.checks.support.verdict import Verdict, failed, passed, review
 from grader.intake.tables import TableError, read_matrix
 from grader.report.pictures import Exhibit
@@ -22,6 +24,7 @@ from grader.runs.truth import Truth
 from grader.worlds.base import Instance
 
 _MOST_ACTIONS_TO_REORDER = 6
+_ROWS_SHOWN = 100
 
 
 class TableCheck(RunCheck):
@@ -48,7 +51,14 @@ class TableCheck(RunCheck):
             )
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
-        if isinstance(truth.runs[self.run], PathRun):
+        if isinstance(run := truth.runs[self.run], PlannerRun):
+            instance = truth.instances(self.run, hidden=False)[0]
+            exact, layout = instance.solution(run.gamma).q, instance.world.layout
+            require_telling(self.tolerance, [exact])
+            names = layout.directions if layout else [f"action {action}" for action in range(exact.shape[1])]
+            table = state_listing(instance.world.mdp, "Q*", dict(zip(names, exact.T, strict=True)), most=_ROWS_SHOWN)
+            yield Exhibit(title=f"What {self.file} must hold", pictures=(table,))
+        else:
             yield task1_exhibit(truth, self.run)
 
     def _against_optimum(self, content: bytes, instance: Instance, gamma: float) -> Verdict:

@@ -1,18 +1,22 @@
 """The table that a learner returns is exactly what the required rule makes of its own trace."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from grader.checks.support.base import RunCheck
+from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.probes import probe
 from grader.checks.support.rule_diagnosis import diagnose
 from grader.checks.support.rule_wording import BUGS, RULE_NAMES, TARGETS
 from grader.checks.support.training import Training, train
 from grader.checks.support.verdict import Verdict, failed, hidden_then_practice, passed
+from grader.report.pictures import Exhibit
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Strategy
+from grader.runs.truth import Truth
 from reference.replay import final_table, right_forms
 
 
@@ -28,6 +32,10 @@ class UpdateRuleCheck(RunCheck):
             if verdict.status != "passed":
                 break
         return verdict
+
+    def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
+        gamma = self.declared(truth, LearnerRun).gamma
+        return (optimum_exhibit(instance, gamma) for instance in truth.instances(self.run, hidden=False))
 
     def _on_probe(self, case: Case, strategy: Strategy, hidden: bool) -> Verdict:
         run = self.declared(case.truth, LearnerRun)

@@ -12,6 +12,7 @@ from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.pictures import grid_picture, policies_side_by_side
 from grader.checks.support.plans import first_index, plan_evidence, plan_on
 from grader.checks.support.policies import optimal_actions
+from grader.checks.support.tolerances import require_telling
 from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case
@@ -59,6 +60,8 @@ class ValuesCheck(RunCheck):
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         run = self.declared(truth, PlannerRun)
+        instances = [instance for hidden in (False, True) for instance in truth.instances(self.run, hidden=hidden)]
+        require_telling(self.tolerance, [_exact(run, instance) for instance in instances])
         for hidden in (False, True):
             yield from (optimum_exhibit(i, run.gamma_on(i)) for i in truth.instances(self.run, hidden=hidden))
 

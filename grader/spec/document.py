@@ -20,9 +20,7 @@ MAX_DEPTH = 20
 
 _MISTAKES_SHOWN = 10
 # Rows with no bar above them, which YAML would join into one, or take for comments where they begin with #.
-_BARLESS_MAP = re.compile(
-    r"""^( *)(?P<key>map|desc): *(>.*|"[^"\n]*|'[^'\n]*|[^ \n|"'\[&*].*)?\n+\1 +[^-\[ \n]""", re.MULTILINE
-)
+_BARLESS_MAP = re.compile(r"""^( *)(?P<key>map|desc): *([^ \n|"'\[&*].*)?\n+\1 +[^-\["' \n]""", re.MULTILINE)
 _TAG = "tag:yaml.org,2002:"
 # As in YAML 1.2. PyYAML's own rules read 010 as 8, 1:30 as 90, 1e-5 as text and `on` as true.
 _SCALARS = {
@@ -47,8 +45,7 @@ class Document:
             raise SpecError(f"{name} is larger than {MAX_BYTES // 1024} kB. Put large matrices in files of their own.")
         text = self._decoded(content)
         if barless := _BARLESS_MAP.search(text):
-            line = text.count("\n", 0, barless.start())
-            raise self._at_line(line, f"YAML would join these rows into one. Write `{barless['key']}: |` above them.")
+            raise self._joined_rows(text.count("\n", 0, barless.start()), barless["key"])
         try:
             self._refuse_past_limits(text)
             loader = _Loader(text)
@@ -101,6 +98,9 @@ class Document:
     def _at_line(self, line: int, message: str) -> SpecError:
         return SpecError(harmless(f"{self.name}, line {line + 1}: {message}"))
 
+    def _joined_rows(self, line: int, key: str) -> SpecError:
+        return self._at_line(line, f"YAML would join these rows into one. Write `{key}: |` above them.")
+
     def _decoded(self, content: bytes) -> str:
         try:
             text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
@@ -147,7 +147,7 @@ class Document:
                 raise self._at_line(event.start_mark.line if event.start_mark else 0, limits)
 
     def _vet_keys(self, node: yaml.Node | None) -> None:
-        """For what YAML would do in silence: keep the last of two keys, or read the key ~ as nothing."""
+        """For what YAML would do in silence: keep the last of two keys, read ~ as nothing, or join quoted rows."""
         if isinstance(node, yaml.SequenceNode):
             for item in node.value:
                 self._vet_keys(item)
@@ -159,6 +159,13 @@ class Document:
                     raise self._at_line(line, "A key must be plain text. Put quotes round it.")
                 if key.value in seen:
                     raise self._at_line(line, f"{key.value} is given twice. Keep one.")
+                if key.value in ("map", "desc") and _is_joined(value):
+                    raise self._joined_rows(line, key.value)
                 seen.add(key.value)
                 key.tag = _TAG + ("merge" if key.value == "<<" else "str")
                 self._vet_keys(value)
+
+
+def _is_joined(node: Any) -> bool:
+    is_quoted = isinstance(node, yaml.ScalarNode) and node.style in ("'", '"')
+    return is_quoted and node.end_mark.line > node.start_mark.line and "\n" not in node.value

@@ -167,3 +167,7 @@ def test_the_shortcut_changes_no_answer(seed, gamma):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("reference.solvers._ROUNDS_BEFORE_SHORTCUT", 0)
         np.testing.assert_allclose(solved(), usual, atol=1e-9)
+
+
+def test_a_path_goes_on_where_the_likeliest_step_is_to_stay():
+    assert follow(Grid(("S.G",), success=0.4).world().mdp, np.ones(3, dtype=int), 0, 10) == [0, 1, 2]

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -60,6 +61,7 @@ WHILE_READING = [
     ("map: |", "map: >", 6, "Write `map: |`"),
     ("map: |", "map:", 6, "Write `map: |`"),
     ("map: |\n     ", "map:", 6, "Write `map: |`"),
+    ("    legend:", '    desc: "S .\n      . G"\n    legend:', 11, "Write `desc: |`"),
     ("{reward: 10}", "{terminal: true, push: up}", 12, "legend.G: The tile 'G' cannot have both terminal and push"),
     ("{reward: 10}", "{teleport: Z}", 12, "must be on the map once"),
     ("max_steps: 50", "start: [1, 1]", 15, "worlds.maze.start: The start (1, 1) is on '#'"),
@@ -99,12 +101,19 @@ WHILE_READING = [
     ("kind: optimality", "kind: custom, file: ../other/checks.py", 26, "outside the spec's folder"),
     ("kind: optimality", "kind: custom", 26, "has no file checks.py"),
 ]  # fmt: skip
+AS_PLANNER = {
+    "learner": "planner",
+    "    rule: q_learning\n    episodes: 100\n    alpha: 0.5\n": "",
+    "kind: optimality": "kind: rubric",
+}
 WHILE_SOLVING = [
     ({"step_reward: -1": "step_reward: 1", "gamma: 0.9": "gamma: 1"}, 23, "runs.learn.gamma: In maze: The optimum is unbounded"),
     ({"{reward: 10}": "{reward: 0}", "-10": "0", "step_reward: -1": "step_reward: 0"}, 17, "every reward is 0"),
     ({"rule: q_learning": "rule: monte_carlo", "    max_steps: 50\n": ""}, 19, "Give the world `max_steps`"),
     ({". X . G": ". . . .", "    max_steps: 50\n": ""}, 16, "an episode may never end"),
     ({"episodes: 100": "episodes: 100000"}, 17, "correct code could run out of its 30 s. Set `cpu_seconds:"),
+    (AS_PLANNER | {"update_rule": "values, tolerance: 1e-15"}, 22, "checks[0].tolerance: The reference cannot meet 1e-15"),
+    (AS_PLANNER | {"update_rule": "values, tolerance: 10"}, 22, "Even a table of zeros is within 10"),
     ({"max_steps: 50": "success: 0.6", "kind: optimality": "kind: hyperparameters, episodes: 10, margin: 0.01"}, 26, "checks[1].margin: The reference cannot meet this"),
 ]  # fmt: skip
 
@@ -149,10 +158,11 @@ def test_several_mistakes_come_together_in_the_order_of_the_file():
         SPEC.replace("\n", "\r\n").encode(),
         SPEC.replace("\n", "\r").encode(),
         SPEC.replace("\n", "  \n").rstrip().encode(),
+        yaml.safe_dump(yaml.safe_load(SPEC)).encode(),
         f"---\n{SPEC}...\n".encode(),
         edited({"episodes: 100": "episodes: 1e2", "max_steps: 50": "max_steps: 050", "true": "yes"}).encode(),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_however_it_is_saved_it_is_the_same_spec(saved):
     def meaning(spec):

@@ -7,16 +7,14 @@ import numpy as np
 from grader.report.pictures import TablePicture
 from reference.mdp import MDP, Flags, Floats
 
-_MOST_ROWS = 10
-
 
 def state_listing(
-    mdp: MDP, title: str, columns: Mapping[str, Floats | Flags | None], only: Flags | None = None
+    mdp: MDP, title: str, columns: Mapping[str, Floats | Flags | None], only: Flags | None = None, most: int = 10
 ) -> TablePicture:
     """A column has a value, or flags a choice of actions, for each state. Of many states, the likeliest starts."""
     live = ~mdp.terminal if only is None else only & ~mdp.terminal
     likeliest_first = np.argsort(-mdp.start, kind="stable")
-    states = np.sort(likeliest_first[live[likeliest_first]][:_MOST_ROWS])
+    states = np.sort(likeliest_first[live[likeliest_first]][:most])
     given = {name: column for name, column in columns.items() if column is not None}
     part = f"{len(states)} of {live.sum():,} states, " if live.sum() > len(states) else ""
     return TablePicture(
@@ -27,4 +25,4 @@ def state_listing(
 
 
 def _cell(entry: Flags | float) -> str:
-    return " ".join(map(str, np.flatnonzero(entry))) if np.ndim(entry) else f"{entry:.4g}"
+    return " ".join(map(str, np.flatnonzero(entry))) if np.ndim(entry) else f"{entry:.5g}"
