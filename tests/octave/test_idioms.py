@@ -34,6 +34,7 @@ MISTAKES = [
     "count = count + 1;",
     "step = step + 1;",
     "x = never_set;",
+    "x = qevalreward(1, 1);",
     "x = lenght(1);",
     "x = choose_action(1);",
     "x = getState(1);",

@@ -163,6 +163,7 @@ class Workspace:
         all_folders = {PurePosixPath(path).parent for path in self.files if not path.startswith(GENERATED)}
         functions = [function for outline in self.outlines.values() for function in outline.all_functions]
         own = self.stems.union(self.context.script_variables, *({f.name, *f.variables} for f in functions))
+        own = own.union(self.call.target.parameters)
         return {
             "seed": self.call.seed,
             "spaces": self.call.spaces,
