@@ -24,7 +24,7 @@ from grader.similarity.comparison import code_of, compare
 @click.option(
     "--spec",
     shell_complete=complete_spec,
-    help="For PATHs: the spec whose starter is discounted and whose samples are included.",
+    help="For PATHs: a spec whose starter and samples count, beside the bundled ones.",
 )
 @click.option("--limit", type=click.IntRange(1, 500), default=50, show_default=True, help="The most pairs to list.")
 @click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Write the pairs side by side.")
@@ -53,12 +53,17 @@ def similar(targets: tuple[str, ...], spec: str | None, limit: int, page: Path |
 
 
 def _here(paths: Sequence[Path], spec: str | None, limit: int, page: Path | None) -> list[Pair]:
-    from grader.spec.loading import load_spec  # it loads every check, which an assignment's pairs do not need
+    # These load every check, which an assignment's pairs do not need.
+    from grader.spec.loading import load_spec
+    from grader.spec.published import with_published
 
-    spec_files = load_spec(spec).files if spec else {}
+    loaded = load_spec(spec) if spec else None
+    spec_files = with_published(loaded.name, loaded.files) if loaded else with_published("", {})
     work = {each.name: each for path in paths for each in _read(path, paths)}
-    if len(work) < 2 and not (work and spec):
-        raise BellmarkError("Give at least two submissions, each as a PATH of its own, or one and --spec.")
+    if not work:
+        raise BellmarkError("None of the submissions could be read.")
+    if len(work) == 1:
+        tell("That is one submission, so it is compared with the samples alone. Give each as a PATH of its own.")
     found = compare(work, spec_files, limit, lambda names: with_progress(names, len(names), "Comparing"))
     if page is not None:
         write_file(page, pairs_page(found.pairs, found.submissions).encode())

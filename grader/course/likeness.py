@@ -12,6 +12,7 @@ from grader.course.tables import Member, Standing, Submission
 from grader.course.terms import live_version
 from grader.report.outline import grouped
 from grader.similarity.comparison import Comparison, code_of, compare
+from grader.spec.published import with_published
 
 
 def similar(database: Database, actor: Actor, course: str, name: str, limit: int = 50) -> Comparison:
@@ -29,4 +30,4 @@ def similar(database: Database, actor: Actor, course: str, name: str, limit: int
         with database.read() as session:
             submission = session.scalars(select(Submission).filter_by(id=submission_id)).one()
             work[owner] = code_of(owner, files_of(session, actor, submission))
-    return compare(work, stored_spec(database, spec_sha256).files, limit)
+    return compare(work, with_published(name, stored_spec(database, spec_sha256).files), limit)

@@ -1,4 +1,4 @@
-"""A class compared with itself and with its spec's samples, which anyone can read if the spec is bundled."""
+"""A class compared with itself and with the samples that it may have copied."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping

@@ -14,7 +14,7 @@ from reference.mdp import World
 
 HANDOUT = "handout.md"
 
-_FOR_STUDENTS = Path(__file__).parent / "for_students"
+FOR_STUDENTS = Path(__file__).parent / "for_students"
 _MAT_HEADER_TEXT = 116
 _WORLD_READERS = {"python": "worlds.py", "matlab": "World.m"}
 
@@ -40,7 +40,7 @@ def starter_files(spec: Spec, truth: Truth) -> dict[str, bytes]:
 
 def _readers(spec: Spec) -> Iterator[tuple[str, bytes]]:
     for language in spec.definition.languages:
-        yield _WORLD_READERS[language], (_FOR_STUDENTS / _WORLD_READERS[language]).read_bytes()
+        yield _WORLD_READERS[language], (FOR_STUDENTS / _WORLD_READERS[language]).read_bytes()
 
 
 def _as_data(name: str, settings: dict[str, bool | float], world: World) -> dict[str, Any]:

@@ -101,14 +101,16 @@ def test_marking_does_not_decide_the_best_attempt_unless_it_costs_the_codes_poin
 
 
 def test_anonymous_marking_shows_a_ta_no_name(school):
-    school.ok("admin", "POST", "/api/courses/rl/roster", content="id,email,name\nA0123456X,zq@example.edu,Qxz Vwk")
+    school.ok(
+        "admin", "POST", "/api/courses/rl/roster", content="id,email,name\nA0123456X,zq@example.edu,Qxzqxzqxz Vwk"
+    )
     school.rules(anonymous=True)
-    archive = work(UNDISCOUNTED + "print('by Qxz Vwk')", more=[("a0123456x_RL.pdf", b"%PDF-")])
+    archive = work(UNDISCOUNTED + "print('by Qxzqxzqxz Vwk')", more=[("a0123456x_RL.pdf", b"%PDF-")])
     submission = school.submit("A0123456X", archive, at="now", name="A0123456X.zip")
     one = f"/api/submissions/{submission}"
     for path in (one, f"{one}/report.html", f"{one}/marks", "scores", "students", "tasks", "similar.html"):
         text = school.ask("ta", "GET", path).raise_for_status().text.lower()
-        assert not any(name in text for name in ("a0123456x", "qxz", "zq@")), path
+        assert not any(name in text for name in ("a0123456x", "qxzqxzqxz", "zq@")), path
     names = zipfile.ZipFile(io.BytesIO(school.ask("ta", "GET", f"{one}/archive").content)).namelist()
     assert f"{school.ok('ta', 'GET', 'tasks')[0]['student']}_RL.pdf" in names
     assert [school.ok(who, "GET", "students?text=qxz")["total"] for who in ("ta", "instructor")] == [0, 1]

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.intake.zips import write_zip
 from grader.spec.bundled import BUNDLED
+from grader.spec.starter import FOR_STUDENTS
 from tests.course.support import RIGHT, folder_of, spec_files, work
 
 NASTY = '=HYPERLINK("x")\x1b]0;title\x07\x1b[2J\x9b31m\u202e<script>alert(1)</script>[bold]\r\nforged row'
@@ -107,6 +108,7 @@ def test_every_zip_form_scores_as_the_clean_one_and_draws_no_warning(school):
 def test_similar_on_local_paths_discounts_the_starter_and_includes_the_samples(tmp_path):
     spec = BUNDLED / "cliff-walking"
     starter = {path.name: path.read_bytes() for path in (spec / "starter").glob("*.py")}
+    starter["worlds.py"] = (FOR_STUDENTS / "worlds.py").read_bytes()
     copied = (spec / "samples/right/textbook/solution.py").read_bytes().replace(b"epsilon", b"eps")
     paths = [folder_of(tmp_path / name, starter) for name in ("idle", "also idle")]
     paths.append(folder_of(tmp_path / "copier", starter | {"solution.py": copied}))
@@ -124,3 +126,5 @@ def test_similar_on_local_paths_discounts_the_starter_and_includes_the_samples(t
     assert (pairs[0]["left"], pairs[0]["right"]) == ("copier", "sample right/textbook")
     assert {pair["left"] for pair in pairs} == {"copier"} and "Left out broken.zip" in done.stderr
     assert "sample right/textbook" in (tmp_path / "pairs.html").read_text()
+    without_spec = json.loads(CliRunner().invoke(main, ["similar", *map(str, paths), "--json"]).stdout)
+    assert without_spec[0] == pairs[0] | {"right": "sample cliff-walking right/textbook"}
