@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")]
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,59}$")]
@@ -48,6 +48,14 @@ class DistantFieldError(FieldError):
 
     def within(self, *outer: str | int) -> FieldError:
         return self
+
+
+def in_words(error: Exception) -> str:
+    """Of a declaration that stands in no file, its first fault."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    detail = error.errors()[0]
+    return ": ".join((*map(str, detail["loc"]), detail["msg"].removeprefix("Value error, ")))
 
 
 def likely_meant(word: str, known: Iterable[str]) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
-from grader.declaration import FieldError, Identifier
+from grader.declaration import FieldError, Identifier, in_words
 from grader.errors import SpecCodeError
 from grader.evidence import Evidence
 from grader.worlds.base import Family, Instance, Sources
@@ -35,7 +35,7 @@ class CustomWorlds(Family):
         except SpecCodeError as error:
             raise FieldError(str(error), "file") from None
         except (ValueError, TypeError) as error:
-            raise FieldError(f"{self.function}() gave no usable world for {name}. {_in_words(error)}", "file") from None
+            raise FieldError(f"{self.function}() gave no usable world for {name}. {in_words(error)}", "file") from None
         extras = {key.removeprefix(_EXTRA): array for key, array in evidence.arrays.items() if key.startswith(_EXTRA)}
         return Instance(name, world, hidden, generated=True, extras=extras)
 
@@ -43,10 +43,3 @@ class CustomWorlds(Family):
         if "grid" in evidence.notes:
             return GridWorld(**{"kind": "grid", "max_steps": self.max_steps} | evidence.notes["grid"]).world()
         return model_world(evidence.arrays, 0, self.max_steps)
-
-
-def _in_words(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    detail = error.errors()[0]
-    return ": ".join((*map(str, detail["loc"]), detail["msg"].removeprefix("Value error, ")))

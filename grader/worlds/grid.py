@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
-from grader.declaration import Declaration, FieldError, Probability, Reward
+from grader.declaration import Declaration, FieldError, Probability, Reward, in_words
 from grader.worlds.base import MAX_STATES, FixedWorld, Sources, require_reachable
 from reference.grids import COMPASS, DEFAULT_LEGEND, Grid, GridError, Tile
 from reference.mdp import Direction, Flags, World
@@ -101,8 +101,8 @@ class GridWorld(FixedWorld):
             try:
                 world = self.model_validate({**dict(self), **changes}).world()
             except ValidationError as invalid:
-                fault = invalid.errors()[0]["msg"].removeprefix("Value error, ")
-                raise FieldError(f"The changes {changes} do not give a valid world: {fault}", "variations") from None
+                message = f"The changes {changes} do not give a valid world. {in_words(invalid)}"
+                raise FieldError(message, "variations") from None
             yield {name: value for variation in chosen for name, value in variation.columns.items()}, world
 
     def _goals(self, world: World) -> Flags:

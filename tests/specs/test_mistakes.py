@@ -114,6 +114,7 @@ WHILE_SOLVING = [
     ({"episodes: 100": "episodes: 100000"}, 17, "correct code could run out of its 30 s. Set `cpu_seconds:"),
     (AS_PLANNER | {"update_rule": "values, tolerance: 1e-15"}, 22, "checks[0].tolerance: The reference cannot meet 1e-15"),
     (AS_PLANNER | {"update_rule": "values, tolerance: 10"}, 22, "Even a table of zeros is within 10"),
+    ({"max_steps: 50": "variations: [[{columns: {p: 2}, changes: {success: 2}}]]", "kind: optimality": "kind: hyperparameters, margin: 1"}, 15, "worlds.maze.variations: The changes {'success': 2} do not give a valid world. success:"),
     ({"max_steps: 50": "success: 0.6", "kind: optimality": "kind: hyperparameters, episodes: 10, margin: 0.01"}, 26, "checks[1].margin: The reference cannot meet this"),
 ]  # fmt: skip
 

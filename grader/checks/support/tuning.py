@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import count, islice, product
 from statistics import median
 
+from grader.declaration import DistantFieldError, FieldError
 from grader.fingerprint import fingerprint
 from grader.intake.tables import Row, TableError, fold, read_table
 from grader.runs.learner import LearnerRun, Strategy
@@ -71,7 +72,10 @@ def configurations_of(truth: Truth, run_name: str) -> list[Configuration]:
         assert isinstance(run, LearnerRun)
         declared = truth.worlds[run.world[0]]
         public = truth.instances(run_name, hidden=False)[0]
-        worlds = declared.varied() if isinstance(declared, GridWorld) else [({}, public.world)]
+        try:
+            worlds = list(declared.varied()) if isinstance(declared, GridWorld) else [({}, public.world)]
+        except FieldError as error:
+            raise DistantFieldError(str(error), "worlds", run.world[0], *error.place) from None
         instances = [(columns, Instance(public.name, world, hidden=False)) for columns, world in worlds]
         return [Configuration(run, columns, strategy, i) for columns, i in instances for strategy in run.strategies]
 
