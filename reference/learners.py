@@ -36,6 +36,7 @@ class Settings:
     epsilon: float = 0.0
     temperature: float | None = None  # softmax in place of epsilon-greedy
     n: int = 1  # of n-step SARSA
+    averages: bool = False  # Monte Carlo averages its returns, and does not use alpha
     explore_non_greedy: bool = False  # exploring never takes the action that was chosen as greedy
     random_ties: bool = True  # or else the first of the best actions
     bootstrap_at_cap: bool = True  # Monte Carlo never does
@@ -112,7 +113,7 @@ def _train(world: World, settings: Settings, initial_q: Floats, seed: int, recor
         np.random.default_rng(seed),
         np.zeros((waiting, 2), dtype=np.int64),
         np.zeros(waiting),
-        np.zeros(q.shape, dtype=np.int64),
+        np.zeros((*q.shape, 2), dtype=np.int64),
         q,
         q.copy(),
         returns,
@@ -139,6 +140,7 @@ def _form(settings: Settings, max_steps: int | None) -> learning_loop.Form:
     return learning_loop.Form(
         rule=_RULES[settings.rule],
         alpha=float(settings.alpha),
+        averages=bool(settings.averages),
         gamma=float(settings.gamma),
         epsilon=float(settings.epsilon),
         temperature=float(settings.temperature or 0),

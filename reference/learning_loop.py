@@ -18,6 +18,7 @@ class Form(NamedTuple):
 
     rule: int
     alpha: float
+    averages: bool
     gamma: float
     epsilon: float
     temperature: float  # 0 for epsilon-greedy
@@ -135,15 +136,16 @@ def _n_step_update(
 
 @_inlined
 def _monte_carlo_update(
-    q: Floats, cells: Integers, paid: Floats, first_visits: Integers, length: int, alpha: float, form: Form
+    q: Floats, cells: Integers, paid: Floats, tallies: Integers, length: int, alpha: float, form: Form
 ) -> None:
     for step in range(length - 1, -1, -1):
-        first_visits[cells[step, 0], cells[step, 1]] = step
+        tallies[cells[step, 0], cells[step, 1], 0] = step
     total = 0.0
     for step in range(length - 1, -1, -1):
         state, action, total = cells[step, 0], cells[step, 1], paid[step] + form.gamma * total
-        if form.rule == EVERY_VISIT or first_visits[state, action] == step:
-            q[state, action] += alpha * (total - q[state, action])
+        if form.rule == EVERY_VISIT or tallies[state, action, 0] == step:
+            tallies[state, action, 1] += 1
+            q[state, action] += (1 / tallies[state, action, 1] if form.averages else alpha) * (total - q[state, action])
 
 
 @_compiled
@@ -161,7 +163,7 @@ def run(
     rng: np.random.Generator,
     cells: Integers,  # room for the state and action of each step that waits for its update
     paid: Floats,  # and for its reward
-    first_visits: Integers,  # room for a number for each state and action
+    tallies: Integers,  # zeros, (states, actions, 2): for the step of the first visit, and the count of returns
     q: Floats,
     before: Floats,
     returns: Floats,
@@ -212,7 +214,7 @@ def run(
                     for start in range(max(step - len(paid), 0), step if ended else step - len(paid) + 1):
                         _n_step_update(q, cells, paid, start, step, ahead, alpha, form.gamma)
                 elif ended:
-                    _monte_carlo_update(q, cells, paid, first_visits, step, alpha, form)
+                    _monte_carlo_update(q, cells, paid, tallies, step, alpha, form)
             state, action = reached, next_action
         returns[episode], steps[episode] = earned, step
         if form.settled >= 0:

@@ -92,7 +92,7 @@ def _n_step_mistakes() -> Iterator[tuple[str, Update]]:
 def _monte_carlo_mistakes(rule: RuleName) -> Iterator[tuple[str, Update]]:
     yield "last-visit", replay.monte_carlo("last")
     for form in replay.monte_carlo_forms(rule):
-        yield "sample-average", form(counts=Counter())
+        yield "sample-average", _with_rates(form(), partial(replace, averages=True))
         yield from ((name, form(returns=returns)) for name, returns in _RETURNS.items())
 
 

@@ -25,6 +25,7 @@ class Rates:
     epsilon: float = 0.0
     temperature: float | None = None  # softmax in place of epsilon-greedy
     n: int = 1
+    averages: bool = False  # Monte Carlo with one over a pair's count of returns in place of alpha
 
 
 class Step(NamedTuple):
@@ -156,12 +157,12 @@ def monte_carlo(
     *,
     at_cap: Callable[[list[float]], float] | None = None,
     returns: Returns = returns_after,
-    counts: Counter[tuple[int, int]] | None = None,
 ) -> Update:
-    """With a constant alpha, the order of two updates of one cell matters. With `counts`, it averages instead.
+    """With a constant alpha, the order of two updates of one cell matters. It keeps counts, so it serves one replay.
 
     `at_cap` values the state in which an episode is cut off, from its row.
     """
+    counts: Counter[tuple[int, int]] = Counter()
 
     def update(q: Table, episode: list[Step], position: int, rates: Rates) -> None:
         if position < len(episode) - 1:
@@ -172,9 +173,8 @@ def monte_carlo(
         if visits != "every":
             pairs = list(dict(pairs if visits == "last" else pairs[::-1]).items())
         for (state, action), total in pairs[::-1] if backwards else pairs:
-            if counts is not None:
-                counts[state, action] += 1
-            alpha = rates.alpha if counts is None else 1 / counts[state, action]
+            counts[state, action] += 1
+            alpha = 1 / counts[state, action] if rates.averages else rates.alpha
             q[state][action] += alpha * (total - q[state][action])
 
     return update

@@ -83,9 +83,10 @@ def _first_mismatch(case: Case, training: Training) -> tuple[str, str]:
         if step.next_action is None
         else f"and led to state {step.next_state + base} (initial Q: {row}), where you took {step.next_action + base}"
     )
+    alpha = "averaging" if task.rates.averages else f"alpha {task.rates.alpha:g}"
     expected = (
         f"{cell} goes from {task.initial_q[step.state, step.action]:.4f} to {right[step.state, step.action]:.4f}. "
-        f"With alpha {task.rates.alpha:g} and gamma {task.rates.gamma:g}, step {index + 1} took action "
+        f"With {alpha} and gamma {task.rates.gamma:g}, step {index + 1} took action "
         f"{step.action + base} in state {step.state + base}, paid {step.reward:.4f} {then}"
     )
     return expected, f"{cell} is {training.q[step.state, step.action]:.4f}"

@@ -40,7 +40,9 @@ class LearnerRun(RunDeclaration):
     kind: Literal["learner"]
     rule: RuleName
     episodes: int = Field(ge=10, le=200_000)
-    alpha: Annotated[float, Field(gt=0, le=1)]
+    alpha: Annotated[float, Field(gt=0, le=1)] | Literal["average"] = Field(
+        description="The step size. Or average, for Monte Carlo that averages its returns and takes no alpha."
+    )
     gamma: Probability
     epsilon: Probability = 0.1
     n: int | None = Field(None, ge=1, le=LONGEST_N, description="For n_step_sarsa, whose function takes it as `n`.")
@@ -53,15 +55,27 @@ class LearnerRun(RunDeclaration):
     temperature: float = Field(1, gt=0, description="On the world, for a function that takes it instead.")
 
     @model_validator(mode="after")
-    def _has_n(self) -> Self:
+    def _fits_its_rule(self) -> Self:
         if (self.rule == "n_step_sarsa") != (self.n is not None):
             raise FieldError("Give `n` with the rule n_step_sarsa, and with no other.", "rule")
+        if self.averages and self.rule not in MONTE_CARLO:
+            raise FieldError("Only Monte Carlo can average its returns. Give a number.", "alpha")
         return self
+
+    @property
+    def averages(self) -> bool:
+        return self.alpha == "average"
+
+    @property
+    def step_size(self) -> float:
+        """Of a pair's first update."""
+        return 1.0 if self.alpha == "average" else self.alpha
 
     @property
     def target(self) -> Target:
         extras = ("n",) * (self.n is not None) + ("temperature",) * (self.softmax == "argument")
-        return Target(self.function, ("env", "episodes", "alpha", "gamma", "epsilon", "initial_q", *extras))
+        alpha = () if self.averages else ("alpha",)
+        return Target(self.function, ("env", "episodes", *alpha, "gamma", "epsilon", "initial_q", *extras))
 
     @property
     def strategies(self) -> tuple[Strategy, ...]:
@@ -79,7 +93,7 @@ class LearnerRun(RunDeclaration):
         mdp = instance.world.mdp
         table = np.random.default_rng(0).random(mdp.allowed.shape) if self.initial_q == "random" else self.initial_q
         initial_q = np.where(mdp.terminal[:, None], 0.0, np.broadcast_to(table, mdp.allowed.shape))
-        rates = Rates(self.alpha, self.gamma, self.epsilon, n=self.n or 1)
+        rates = Rates(self.step_size, self.gamma, self.epsilon, n=self.n or 1, averages=self.averages)
         return Task(instance, self.episodes, rates, initial_q, self.temperature)
 
     def request(self, task: Task) -> Request:

@@ -146,3 +146,12 @@ def test_rules_that_wait_for_several_rewards(rule):
 def test_monte_carlo_needs_a_step_cap():
     with pytest.raises(ValueError, match="max_steps"):
         learn(Grid(("SG",)).world(), Settings("monte_carlo", 1, 0.1, 0.9), 0.0, 0)
+
+
+def test_averaging_monte_carlo_gives_the_mean_of_the_returns():
+    world = Grid(("S.G",), step_reward=-1, success=0.6, max_steps=9).world()
+    settings = Settings("every_visit_monte_carlo", 50, 0.3, 1.0, 0.5, averages=True)
+    learning = learn(world, settings, 7.0, 0, record_trace=True)
+    episodes = episodes_of(learning.trace)
+    returns = [t - len(episode) for episode in episodes for t, step in enumerate(episode) if step[:2] == (0, 1)]
+    assert learning.q[0, 1] == pytest.approx(np.mean(returns))

@@ -121,6 +121,12 @@ _AMONG_OTHERS = {"random.randrange(len(row))": "(int(np.argmax(row)) + random.ra
 _CHANCES = "epsilon / len(row) + (1 - epsilon) * best / best.sum()"
 _EVERY = {"pairs[t] not in pairs[:t]": "True"}
 _EVERY_FORWARDS = {"(s, a) not in seen": "True"}
+_AVERAGES = {"q[pairs[t]] += alpha *": "visits[pairs[t]] += 1; q[pairs[t]] += 1 / visits[pairs[t]] *"}
+_NO_ALPHA = {"episodes, alpha,": "episodes,"}
+_MEAN_OF_A_LIST = {
+    "(int)\n": "(list)\n",
+    "q[s, a] = (1 - alpha) * q[s, a] + alpha * G": "visits[s, a].append(G); q[s, a] = sum(visits[s, a]) / len(visits[s, a])",
+}
 _AT_THE_CAP = {"in steps], 0": "in steps], q[last].max()"}
 
 RIGHT = {
@@ -159,6 +165,11 @@ RIGHT = {
         "explores among the others": _code(_BACKWARDS, _EVERY, _AMONG_OTHERS),
         "bootstraps at the cap": _code(_BACKWARDS, _EVERY, _AT_THE_CAP),
     },
+    "monte_carlo, averaging": {
+        "the mean of a list": _code(_FORWARDS, _NO_ALPHA, _MEAN_OF_A_LIST),
+        "a running mean in float32": _code(_BACKWARDS, _NO_ALPHA, _AVERAGES, _FLOAT32),
+    },
+    "every_visit_monte_carlo, averaging": {"a running mean": _code(_BACKWARDS, _EVERY, _NO_ALPHA, _AVERAGES)},
 }  # fmt: skip
 
 
@@ -169,7 +180,6 @@ class Bug(NamedTuple):
     code: str
 
 
-_AVERAGES = {"q[pairs[t]] += alpha *": "visits[pairs[t]] += 1; q[pairs[t]] += 1 / visits[pairs[t]] *"}
 _EPSILON_TYPED_IN = {"< epsilon": "< 0.1"}
 
 BUGS = {
@@ -198,6 +208,10 @@ BUGS = {
     "discounts from step 0": Bug("monte_carlo", "rule", "discounted-from-the-start", _code(_FORWARDS, {"gamma**k": "gamma ** (t + k)"})),
     "first visit, with gamma typed in": Bug("monte_carlo", "rule", "gamma-ignored", _code(_BACKWARDS, {"gamma * G": "0.9 * G"})),
     "first visit, with epsilon typed in": Bug("monte_carlo", "exploration", "epsilon-ignored", _code(_BACKWARDS, _EPSILON_TYPED_IN)),
+    "a step size for the mean": Bug("monte_carlo, averaging", "rule", "constant-step-size", _code(_BACKWARDS, _NO_ALPHA, {"alpha *": "0.1 *"})),
+    "averages every visit": Bug("monte_carlo, averaging", "rule", "is-every-visit-monte-carlo", _code(_BACKWARDS, _EVERY, _NO_ALPHA, _AVERAGES)),
+    "averages, with gamma typed in": Bug("monte_carlo, averaging", "rule", "gamma-ignored", _code(_BACKWARDS, _NO_ALPHA, _AVERAGES, {"gamma * G": "0.9 * G"})),
+    "averages, with epsilon typed in": Bug("monte_carlo, averaging", "exploration", "epsilon-ignored", _code(_BACKWARDS, _NO_ALPHA, _AVERAGES, _EPSILON_TYPED_IN)),
     "the first visit for every": Bug("every_visit_monte_carlo", "rule", "is-monte-carlo", _code(_BACKWARDS)),
     "not reversed": Bug("every_visit_monte_carlo", "rule", "return-runs-forwards", _code(_BACKWARDS, _EVERY, {"reversed(range(len(steps)))": "range(len(steps))"})),
     "no gamma": Bug("every_visit_monte_carlo", "rule", "no-discount", _code(_BACKWARDS, _EVERY, {"gamma * G": "G"})),
@@ -207,6 +221,7 @@ BUGS = {
 
 def spec_for(rule):
     """Most episodes meet the cap, and training is too short: only a run that is seen to be faithful earns all."""
+    rule, _, averaging = rule.partition(", ")
     return f"""
 name: rules
 title: Rules
@@ -215,7 +230,7 @@ worlds:
   grid: {{kind: grid, map: [S..., .#.., ...G], legend: {{G: {{reward: 5}}}}, step_reward: -1, success: 0.7, max_steps: 9}}
 runs:
   learn:
-    {{kind: learner, function: learn, rule: {rule}, episodes: 60, alpha: 0.5, gamma: 0.9{", n: 4" * ("n_step" in rule)}}}
+    {{kind: learner, function: learn, rule: {rule}, episodes: 60, alpha: {"average" if averaging else 0.5}, gamma: 0.9{", n: 4" * ("n_step" in rule)}}}
 checks:
   - {{id: rule, kind: update_rule, points: 1}}
   - {{id: exploration, kind: exploration, points: 1}}

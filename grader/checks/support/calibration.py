@@ -54,8 +54,7 @@ def reference_runs(rule: RuleName, task: Task, count: int, step_budget: int = 10
     # Importing the compiled learner takes most of a second, and stored calibrations make it rarely needed.
     from reference.learners import Settings, learn
 
-    rates = task.rates
-    settings = Settings(rule, task.episodes, rates.alpha, rates.gamma, rates.epsilon, rates.temperature, rates.n)
+    settings = Settings(rule, task.episodes, **vars(task.rates))
     for seed, (non_greedy, random_ties, at_cap) in zip(range(count), cycle(product((False, True), repeat=3))):
         form = replace(settings, explore_non_greedy=non_greedy, random_ties=random_ties, bootstrap_at_cap=at_cap)
         yield learn(task.instance.world, replace(form, step_budget=step_budget), task.initial_q, seed)

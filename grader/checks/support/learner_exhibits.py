@@ -73,7 +73,7 @@ def _learning(truth: Truth, run: LearnerRun, task: Task) -> Exhibit:
         facts=(
             (
                 "Settings",
-                f"{run.episodes} episodes, alpha {run.alpha:g}, gamma {run.gamma:g}, epsilon {run.epsilon:g}",
+                f"{run.episodes} episodes, alpha {run.alpha}, gamma {run.gamma:g}, epsilon {run.epsilon:g}",
             ),
             ("Mean reward in the last tenth", f"{returns[:, -max(1, task.episodes // 10) :].mean():.2f}"),
             (

@@ -1,6 +1,7 @@
 """Settings that a learner has typed in, for the rules in which they cannot be read off a single update."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from grader.checks.support.exploration_diagnosis import fits
 from grader.checks.support.training import Training
 from reference.choices import right_behaviours
 from reference.mdp import Floats
-from reference.replay import Form, final_table, right_forms
+from reference.replay import Rates, final_table, right_forms
 
 SAME_RATE = 2e-4
 
@@ -20,11 +21,13 @@ _MOST_STEPS = 15
 def fitted_rates(training: Training) -> dict[str, float]:
     """Those that, in place of the given ones, make the required rule give exactly the returned table."""
     rule, given = training.run.rule, training.task.rates
-    names = ("alpha", "gamma", *["epsilon"] * (rule == "expected_sarsa" and given.temperature is None))
-    for form in [form for form in right_forms(rule) if form.high is None][:_FORMS_TRIED]:
-        fitted = _best_fit(training, form, names)
+    epsilon = ("epsilon",) * (rule == "expected_sarsa" and given.temperature is None)
+    exact = [place for place, form in enumerate(right_forms(rule)) if form.high is None][:_FORMS_TRIED]
+    for averages, place in product(dict.fromkeys((given.averages, False)), exact):
+        names = ("gamma",) if averages else ("alpha", "gamma", *epsilon)
+        fitted = _best_fit(training, place, replace(given, averages=averages), names) | {"averages": averages}
         own = {name: value for name, value in fitted.items() if abs(value - getattr(given, name)) > SAME_RATE}
-        if own and training.history([form], replace(given, **own)):  # type: ignore[arg-type]
+        if own and training.history(right_forms(rule), replace(given, **own)):  # type: ignore[arg-type]
             return own
     return {}
 
@@ -37,15 +40,16 @@ def acts_on(training: Training, epsilon: float) -> bool:
     return fits(right, [replace(choices, epsilon=epsilon)]) and not fits(right, [choices])
 
 
-def _best_fit(training: Training, form: Form, names: tuple[str, ...]) -> dict[str, float]:
+def _best_fit(training: Training, place: int, start: Rates, names: tuple[str, ...]) -> dict[str, float]:
     from scipy.optimize import least_squares  # slow to import, and only wrong code gets here
 
     task = training.task
 
     def errors(values: Floats) -> Floats:
-        rates = replace(task.rates, **dict(zip(names, values.tolist(), strict=True)))
+        rates = replace(start, **dict(zip(names, values.tolist(), strict=True)))
+        form = list(right_forms(training.run.rule))[place]  # anew, since a form may keep counts
         table = final_table(training.episodes, task.initial_q, form.low, rates)
         return np.asarray(np.clip(table - training.q, -1e9, 1e9)[~task.instance.world.mdp.terminal].ravel())
 
-    start = [getattr(task.rates, name) for name in names]
-    return dict(zip(names, least_squares(errors, start, bounds=(0, 1), max_nfev=_MOST_STEPS).x.tolist(), strict=True))
+    guess = [getattr(start, name) for name in names]
+    return dict(zip(names, least_squares(errors, guess, bounds=(0, 1), max_nfev=_MOST_STEPS).x.tolist(), strict=True))

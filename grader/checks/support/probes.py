@@ -45,8 +45,8 @@ def _probe(truth: Truth, run_name: str, kind: Kind, strategy: Strategy, hidden: 
         choices = np.linspace(low, high, 11).round(3)
         return float(rng.choice(choices[np.abs(choices - handouts) > (high - low) / 4]))
 
-    rates = Rates(unlike(run.alpha, 0.21, 0.31), unlike(run.gamma, 0.76, 0.86), unlike(run.epsilon, 0.34, 0.44))
-    rates = replace(rates, n=2 if run.n == 3 else 3)
+    rates = Rates(unlike(run.step_size, 0.21, 0.31), unlike(run.gamma, 0.76, 0.86), unlike(run.epsilon, 0.34, 0.44))
+    rates = replace(rates, n=2 if run.n == 3 else 3, averages=run.averages)
     if kind.startswith("frozen"):
         epsilon = unlike(run.epsilon, 0.58, 0.68) if large else unlike(run.epsilon, 0.15, 0.25)
         temperature = unlike(run.temperature, 0.3, 0.4) if large else unlike(run.temperature, 3, 5)

@@ -59,6 +59,8 @@ def _diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Di
 
 
 def _with_own_rates(own: dict[str, float]) -> Diagnosis:
+    if "averages" in own:
+        return Diagnosis(False, "constant-step-size", own)
     names = own.keys() - {"epsilon"}
     bug = "settings-ignored" if len(names) == 2 else f"{names.pop()}-ignored" if names else "mean-under-other-epsilon"
     return Diagnosis(False, bug, own)

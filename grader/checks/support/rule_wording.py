@@ -40,6 +40,10 @@ BUGS: dict[str, tuple[str, str]] = {
     ),
     "last-visit": ("learns only from a pair's last visit in an episode", _TARGET),
     "sample-average": ("averages the returns, and does not use alpha", _UPDATE),
+    "constant-step-size": (
+        "moves Q by a constant step size, and does not average the returns",
+        "Count each pair's returns over the whole run, and use one over that count as the step size.",
+    ),
     "whole-episodes-return": ("gives every step the return of the whole episode", _TARGET),
     "return-runs-forwards": ("adds up the rewards before a step, and not those after it", _TARGET),
     "discounted-from-the-start": ("discounts from the episode's start, and not from the step that it updates", _TARGET),

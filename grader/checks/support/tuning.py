@@ -134,7 +134,7 @@ def usual_tunings(configuration: Configuration) -> Iterator[Tuning]:
     """The handout's settings, and then a coarse search."""
     run, is_softmax = configuration.run, configuration.strategy == "softmax"
     explorations = (run.temperature, 0.1, 1, 10) if is_softmax else (run.epsilon, 0.1, 0.3)
-    grid = product((run.alpha, 0.05, 0.2, 0.5), (run.gamma, 0.99), explorations)
+    grid = product((run.step_size, 0.05, 0.2, 0.5), (run.gamma, 0.99), explorations)
     for alpha, gamma, amount in dict.fromkeys(grid):
         yield Tuning(alpha, gamma, 0, amount) if is_softmax else Tuning(alpha, gamma, amount, None)
 
@@ -178,7 +178,9 @@ def _returns(
     from reference.learners import Settings, learn  # slow to import, and results are stored
 
     run, world = configuration.run, configuration.instance.world
-    settings = Settings(run.rule, episodes, **vars(tuning), n=run.n or 1, explore_non_greedy=non_greedy)
+    settings = Settings(
+        run.rule, episodes, **vars(tuning), n=run.n or 1, averages=run.averages, explore_non_greedy=non_greedy
+    )
     initial_q = run.task_on(configuration.instance).initial_q
     for seed in count(first_seed):
         policy = learn(world, settings, initial_q, seed).q.argmax(axis=1)
