@@ -27,8 +27,9 @@ def replay(lab):
 
 @pytest.mark.parametrize("form", networks.RIGHT_LOOPS)
 def test_right_training_that_falls_short_keeps_its_points_in_review(dqn, form):
-    check = grade(dqn, PARTS + networks.RIGHT_LOOPS[form], practice=True).checks[0]
-    assert (check.status, check.score) == ("review", 20), check.message
+    report = grade(dqn, PARTS + networks.RIGHT_LOOPS[form])
+    assert (report.checks[0].status, report.score) == ("review", 20), report.checks[0].message
+    assert [run.hidden for run in report.runs if run.run == "dqn"] == [True]
 
 
 @pytest.mark.parametrize("label", networks.WRONG_LOOPS)

@@ -102,7 +102,7 @@ def over_instances(
         judged(public)
     counted = judged(case.counted(run_name))
     faults = [verdict for verdict in counted if verdict.status != "passed"]
-    if faults:
+    if any(verdict.status != "review" or verdict.credit < 1 for verdict in faults):
         judged(public)
     findings = tuple(
         verdict.finding(instance.name, hidden=instance.hidden)
