@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from grader.checks.rubric import RubricCheck
 from grader.checks.support.base import Check
 from grader.checks.support.verdict import Verdict, review, settled
 from grader.declaration import FieldError
@@ -80,6 +81,12 @@ class Grader:
                     found |= {exhibit.title: exhibit for exhibit in check.exhibits(self.truth)}
                 except FieldError as error:
                     raise error.within("checks", index) from None
+            for index, check in enumerate(self.spec.definition.checks):
+                try:
+                    if isinstance(check, RubricCheck):
+                        check.require_figures(found.values())
+                except FieldError as error:
+                    raise error.within("checks", index) from None
         return tuple(found.values())
 
 
@@ -103,6 +110,12 @@ def requirements(spec: Spec, submission: Submission | None) -> frozenset[str]:
     # A spec that offers torch is refused by a worker without it, whether or not this submission imports it.
     torch = language == "python" and ("torch" in (spec.definition.packages or ()) or uses_torch(submission))
     return frozenset({language, *["torch"] * torch})
+
+
+def warnings(spec: Spec, submission: Submission) -> tuple[str, ...]:
+    entries = _entries(spec, submission)
+    found = (warning for check in spec.definition.checks for warning in check.warnings(submission, entries))
+    return tuple(dict.fromkeys(found))
 
 
 def require_packages(spec: Spec) -> None:

@@ -10,7 +10,9 @@ from grader.checks.support.base import Check
 from grader.checks.support.finding_files import files_named, matches
 from grader.checks.support.verdict import Verdict, failed, missing_entry, passed
 from grader.declaration import Declaration, Words
+from grader.intake.submission import Submission
 from grader.runs.case import Case
+from grader.runs.entries import Entries
 from grader.runtimes.base import EntryError
 
 
@@ -23,21 +25,20 @@ class Wanted(Declaration):
     lists_code: bool = Field(False, description="Its text names a file that holds a graded function.")
     only_if: Words = Field((), description="Asked for only if some file matches these, as a rule on names is.")
 
-    def judge(self, case: Case) -> Verdict | None:
-        submission = case.submission
+    def judge(self, submission: Submission, entries: Entries) -> Verdict | None:
         if self.only_if and not files_named(submission, self.only_if):
             return None
         left_out = set(files_named(submission, self.but_not))
         paths = [path for path in files_named(submission, self.named) if path not in left_out]
         if self.mentions:
-            paths = [path for path in paths if _mentions(case, path, self.mentions)]
+            paths = [path for path in paths if _mentions(submission, path, self.mentions)]
         if len(paths) < self.count:
             expected = f"{self.count} named {' or '.join(self.named)}"
             expected += f", mentioning {' or '.join(self.mentions)}" if self.mentions else ""
             verdict = failed(f"Missing: {self.what}.", f"Add {self.what}.", "missing-file", expected=expected)
             return replace(verdict, found=", ".join(paths) or "none", cause=f"{self.named[0]}: missing")
-        stems = [PurePosixPath(path).stem for path in case.entries.paths]
-        if self.lists_code and stems and not any(_mentions(case, path, stems) for path in paths):
+        stems = [PurePosixPath(path).stem for path in entries.paths]
+        if self.lists_code and stems and not any(_mentions(submission, path, stems) for path in paths):
             hint = "List the important files there, by name."
             return failed(f"{paths[0]} does not list your code.", hint, expected=f"a mention of {stems[0]}")
         return passed(f"Found {self.what}.")
@@ -51,10 +52,7 @@ class FilesCheck(Check):
     require: tuple[Wanted, ...] = ()
 
     def judge(self, case: Case) -> Verdict:
-        verdicts = self._on_functions(case) if self.functions else {}
-        if self.folder:
-            verdicts["the folder"] = self._on_folder(case)
-        verdicts |= {wanted.what: verdict for wanted in self.require if (verdict := wanted.judge(case))}
+        verdicts = self._verdicts(case.submission, case.entries)
         faults = {subject: verdict for subject, verdict in verdicts.items() if verdict.status != "passed"}
         if not faults:
             return passed(" ".join(dict.fromkeys(v.message for v in verdicts.values())) or "Nothing is missing.")
@@ -69,17 +67,22 @@ class FilesCheck(Check):
             findings=tuple(verdict.finding(subject) for subject, verdict in faults.items()),
         )
 
-    def _on_functions(self, case: Case) -> dict[str, Verdict]:
-        entries = {
-            f"{run.function}()": case.entries.by_run[name] for name, run in case.truth.runs.items() if not run.optional
-        }
-        return {
-            function: missing_entry(entry) if isinstance(entry, EntryError) else passed(f"Found {entry}.")
-            for function, entry in entries.items()
-        }
+    def warnings(self, submission: Submission, entries: Entries) -> list[str]:
+        verdicts = self._verdicts(submission, entries).values()
+        return [verdict.message for verdict in verdicts if verdict.status != "passed"]
 
-    def _on_folder(self, case: Case) -> Verdict:
-        folders = case.submission.enclosing_folders
+    def _verdicts(self, submission: Submission, entries: Entries) -> dict[str, Verdict]:
+        verdicts = {
+            f"{function}()": missing_entry(entry) if isinstance(entry, EntryError) else passed(f"Found {entry}.")
+            for function, entry in entries.required.items()
+            if self.functions
+        }
+        if self.folder:
+            verdicts["the folder"] = self._on_folder(submission)
+        return verdicts | {each.what: verdict for each in self.require if (verdict := each.judge(submission, entries))}
+
+    def _on_folder(self, submission: Submission) -> Verdict:
+        folders = submission.enclosing_folders
         if any(matches(folder, self.folder) for folder in folders):
             return passed("The folder is named correctly.")
         return failed(
@@ -91,7 +94,7 @@ class FilesCheck(Check):
         )
 
 
-def _mentions(case: Case, path: str, words: list[str] | tuple[str, ...]) -> bool:
+def _mentions(submission: Submission, path: str, words: list[str] | tuple[str, ...]) -> bool:
     # Notepad's UTF-16 puts a zero byte beside each letter.
-    text = f"{path}\n{case.submission.text(path)}".replace("\0", "").lower()
+    text = f"{path}\n{submission.text(path)}".replace("\0", "").lower()
     return any(word.lower() in text for word in words)

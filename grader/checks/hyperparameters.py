@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from grader.checks.support.base import RunCheck
-from grader.checks.support.finding_files import required_file
+from grader.checks.support.finding_files import required_file, why_not_found
 from grader.checks.support.tuning import (
     Configuration,
     Tuning,
@@ -19,10 +19,12 @@ from grader.checks.support.tuning import (
 )
 from grader.checks.support.verdict import Verdict, failed, passed
 from grader.declaration import FieldError, Probability
+from grader.intake.submission import Submission
 from grader.intake.tables import TableError
 from grader.report.pictures import Exhibit, TablePicture
 from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
+from grader.runs.entries import Entries
 from grader.runs.learner import LearnerRun
 from grader.runs.truth import Truth
 from grader.worlds.base import WorldDeclaration
@@ -82,6 +84,9 @@ class HyperparametersCheck(RunCheck):
             rows=tuple(faults),
         )
         return replace(verdict, credit=1 - len(faults) / len(configurations), pictures=(table,)).about(self.file)
+
+    def warnings(self, submission: Submission, entries: Entries) -> list[str]:
+        return why_not_found(submission, self.file)
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         rows = []

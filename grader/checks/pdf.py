@@ -10,10 +10,13 @@ from grader.checks.support.finding_files import files_named, matches
 from grader.checks.support.verdict import Verdict, failed, passed, review
 from grader.declaration import Words
 from grader.evidence import Ending
+from grader.intake.submission import Submission
 from grader.runs.case import Case
+from grader.runs.entries import Entries
 from grader.runtimes.base import EntryError
 from grader.runtimes.entry import choose_entry
 
+_MISSING = "There is no PDF report."
 _LIKE_A_REPORT = ("*report*.pdf", "*submission*.pdf")
 _SHORTEST_COVER = 20  # characters; less means that the page is a picture
 _CREDIT_IF_FLAWED = 0.5
@@ -31,12 +34,15 @@ class PdfCheck(Check):
         candidates = next(filter(None, groups), [])
         if not candidates:
             hint = "Export your report as a PDF, and put it in the zip."
-            return failed("There is no PDF report.", hint, "missing-pdf", cause="*.pdf: missing")
+            return failed(_MISSING, hint, "missing-pdf", cause="*.pdf: missing")
         try:
             path = choose_entry(submission, candidates, "The report", lambda path: 0)
         except EntryError as error:
             return review(f"{error} A TA will pick it.", error.hint)
         return self._on_file(case, path).about(path)
+
+    def warnings(self, submission: Submission, entries: Entries) -> list[str]:
+        return [] if files_named(submission, ["*.pdf"]) else [_MISSING]
 
     def _on_file(self, case: Case, path: str) -> Verdict:
         content = case.submission.files[path]

@@ -13,6 +13,12 @@ from grader.runtimes.base import EntryError, Language, Runtime
 class Entries:
     runtime: Runtime
     by_run: Mapping[str, str | EntryError]
+    runs: Mapping[str, RunDeclaration]
+
+    @property
+    def required(self) -> dict[str, str | EntryError]:
+        """By function."""
+        return {run.function: self.by_run[name] for name, run in self.runs.items() if not run.optional}
 
     @property
     def paths(self) -> list[str]:
@@ -41,7 +47,7 @@ def find_entries(
             f"There is a solution in two languages: {best.paths[0]} and {others[0].paths[0]}.",
             "Keep the one that you want graded, and remove the other.",
         )
-        return Entries(best.runtime, dict.fromkeys(runs, both))
+        return Entries(best.runtime, dict.fromkeys(runs, both), runs)
     return best
 
 
@@ -53,4 +59,4 @@ def _in(runtime: Runtime, submission: Submission, runs: Mapping[str, RunDeclarat
             by_run[name] = runtime.locate(submission, run.target, targets)
         except EntryError as error:
             by_run[name] = error
-    return Entries(runtime, by_run)
+    return Entries(runtime, by_run, runs)

@@ -8,9 +8,11 @@ from pydantic import Field
 
 from grader.checks.support.verdict import Verdict
 from grader.declaration import Declaration, FieldError, Name, Words
+from grader.intake.submission import Submission
 from grader.report.pictures import Exhibit
 from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
+from grader.runs.entries import Entries
 from grader.runs.truth import Truth
 from grader.worlds.base import WorldDeclaration
 
@@ -33,6 +35,10 @@ class Check(Declaration, ABC):
 
     def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
         """Raises FieldError if the check does not fit the rest of the spec."""
+
+    def warnings(self, submission: Submission, entries: Entries) -> list[str]:
+        """Of missing and misnamed files. The server asks before an attempt is used, and runs nothing."""
+        return []
 
     def named_files(self) -> tuple[str, ...]:
         """The spec's files that this check reads."""

@@ -39,3 +39,11 @@ def required_file(submission: Submission, name: str) -> bytes:
         hint = f"Save {others[0]} as CSV." if others else f"Add {name}, as the handout describes it."
         raise UnusableError(failed(f"{name} is missing.", hint, "missing-file", cause=f"{name}: missing"))
     return submission.files[path]
+
+
+def why_not_found(submission: Submission, name: str) -> list[str]:
+    try:
+        required_file(submission, name)
+    except UnusableError as unusable:
+        return [unusable.verdict.message]
+    return []
