@@ -29,9 +29,9 @@ class RubricCheck(Check):
     def require_figures(self, exhibits: Collection[Exhibit]) -> None:
         for part in self.figures:
             if not any(_is_named(part, exhibit, picture) for exhibit in exhibits for picture in exhibit.pictures):
-                raise FieldError(
-                    f"No figure has {part!r} in its title. Without this key, `spec solve` shows all.", "figures"
-                )
+                titles = dict.fromkeys(picture.title for exhibit in exhibits for picture in exhibit.pictures)
+                known = "; ".join(titles) or "none"
+                raise FieldError(f"No figure of the reference has {part!r} in its title. It has: {known}.", "figures")
 
     def judge(self, case: Case) -> Verdict:
         return review(f"A TA will mark this. {self.criteria}".strip())

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -28,12 +29,24 @@ class Directory:
     """A course's members, found by id or email address in any letter case."""
 
     def __init__(self, session: Session, course: Course) -> None:
-        query = select(Member).where(Member.course_id == course.id).order_by(Member.roster_id)
-        self.members = session.scalars(query).all()
-        self.by_id = {member.roster_id.casefold(): member for member in self.members}
-        self.by_email = {member.email.casefold(): member for member in self.members if member.email}
+        self._session, self._everyone = session, select(Member).where(Member.course_id == course.id)
+
+    @cached_property
+    def members(self) -> Sequence[Member]:
+        return self._session.scalars(self._everyone.order_by(Member.roster_id)).all()
+
+    @cached_property
+    def by_id(self) -> dict[str, Member]:
+        return {member.roster_id.casefold(): member for member in self.members}
+
+    @cached_property
+    def by_email(self) -> dict[str, Member]:
+        return {member.email.casefold(): member for member in self.members if member.email}
 
     def find(self, person: str) -> Member:
+        # An id as the roster has it is in an index, and spares reading the whole class.
+        if member := self._session.scalar(self._everyone.where(Member.roster_id == person.strip())):
+            return member
         key = person.strip().casefold()
         if member := self.by_id.get(key) or self.by_email.get(key):
             return member

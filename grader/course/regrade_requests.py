@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader.client.review import RegradeRequest, Words
-from grader.course.access import Actor, find_assignment, submission_to_change, take_turn
+from grader.course.access import Actor, find_assignment, find_submission, submission_to_change, take_turn
 from grader.course.anonymity import is_blind, label, masker
 from grader.course.audit import Cause
 from grader.course.errors import ConflictError, ForbiddenError, NotFoundError
@@ -61,6 +61,13 @@ def list_requests(session: Session, actor: Actor, course: str, name: str) -> lis
     team = [standing.member_id for standing in team_standings(session, assignment, actor.member_id)]
     whose = StoredRequest.assignment_id == assignment.id if actor.is_staff else StoredRequest.member_id.in_(team)
     return requests_where(session, assignment, whose, anonymous=is_blind(actor, assignment))
+
+
+def requests_on(session: Session, actor: Actor, submission_id: str) -> list[RegradeRequest]:
+    """As a marker sees them."""
+    assignment = find_submission(session, actor, submission_id, "ta").assignment
+    which = StoredRequest.submission_id == submission_id
+    return requests_where(session, assignment, which, anonymous=assignment.anonymous)
 
 
 def requests_where(

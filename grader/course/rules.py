@@ -49,7 +49,8 @@ def apply_rules(
         _require_sense(session, assignment)
     cause = Cause(who, "rules", detail, reason)
     record(session, course, cause, assignment)
-    settle(session, course, assignment, cause)
+    if changes.keys() != {"anonymous"}:  # which moves no score
+        settle(session, course, assignment, cause)
 
 
 @contextmanager

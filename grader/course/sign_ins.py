@@ -7,18 +7,21 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.course.access import Actor, authenticate, hashed, holder_of
+from grader.course.database import Database
 from grader.course.tables import SignIn, Token
 
 LIFETIME = timedelta(days=14)
 
 
-def sign_in(session: Session, token: str) -> str:
+def sign_in(database: Database, token: str) -> str:
     """A new key, for staff only. Only its hash is kept."""
-    authenticate(session, token).require("ta")
+    with database.read() as session:  # so that a wrong token holds up no writer
+        authenticate(session, token).require("ta")
+        token_id = session.scalars(select(Token.id).filter_by(sha256=hashed(token))).one()
     key, now = secrets.token_urlsafe(32), datetime.now(UTC)
-    session.execute(delete(SignIn).where(SignIn.expires_at < now))
-    token_id = session.scalars(select(Token.id).filter_by(sha256=hashed(token))).one()
-    session.add(SignIn(sha256=hashed(key), token_id=token_id, expires_at=now + LIFETIME))
+    with database.write() as session:
+        session.execute(delete(SignIn).where(SignIn.expires_at < now))
+        session.add(SignIn(sha256=hashed(key), token_id=token_id, expires_at=now + LIFETIME))
     return key
 
 

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
 from grader.course.database import CONNECTIONS
+from grader.web import pages
 from grader.web.api import assignments, client, marking, operations, people, results, specs, submissions
 from grader.web.context import Service
 from grader.web.failures import explain_failures
@@ -25,6 +26,7 @@ ROUTERS = (
     results.router,
     operations.router,
     client.router,
+    *pages.ROUTERS,
 )
 
 

@@ -28,10 +28,10 @@ def explain_failures(app: FastAPI) -> None:
         ClientDisconnect,
         Exception,
     ):
-        app.add_exception_handler(kind, _respond)
+        app.add_exception_handler(kind, respond)
 
 
-async def _respond(_request: Request, error: Exception) -> JSONResponse:
+async def respond(_request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, UnknownTokenError):
         return _answer(401, str(error), {"WWW-Authenticate": "Bearer"})
     if isinstance(error, BellmarkError) and not isinstance(error, GraderError):

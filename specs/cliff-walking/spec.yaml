@@ -60,9 +60,16 @@ checks:
     title: Learning curves
     points: 9
     criteria: Means of at least 5 runs, with error bands, and why the two algorithms differ.
-  - {id: sweep, kind: rubric, title: Alpha and epsilon, points: 8, criteria: "A sweep of each, and what it shows."}
+    figures: Reward per episode
+  - id: sweep
+    kind: rubric
+    title: Alpha and epsilon
+    points: 8
+    criteria: A sweep of each, and what it shows.
+    figures: [by alpha, by epsilon]
   - id: directions
     kind: rubric
     title: Preferred directions
     points: 6
     criteria: Each algorithm's best action in every cell, compared.
+    figures: Preferred directions

@@ -60,6 +60,7 @@ checks:
     title: "Task 1: results and comments"
     points: 15
     criteria: The optimal policy, its reward and its picture, and why the schedules and gammas differ.
+    figures: Task 1
   - id: presentation
     kind: rubric
     title: Presentation

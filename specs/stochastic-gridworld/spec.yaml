@@ -84,9 +84,24 @@ checks:
     title: Q-learning's 16 settings
     run: q-learning
     needs: q-learning-rule
-  - {id: curves, kind: rubric, title: Curves, points: 8, criteria: "Reward and steps per episode, as means of runs."}
-  - {id: visits, kind: rubric, title: Visit heatmaps, points: 6, criteria: How often each cell was visited.}
-  - {id: values, kind: rubric, title: Q heatmaps, points: 6, criteria: Each cell's best value and best action.}
+  - id: curves
+    kind: rubric
+    title: Curves
+    points: 8
+    criteria: Reward and steps per episode, as means of runs.
+    figures: per episode
+  - id: visits
+    kind: rubric
+    title: Visit heatmaps
+    points: 6
+    criteria: How often each cell was visited.
+    figures: Mean visits
+  - id: values
+    kind: rubric
+    title: Q heatmaps
+    points: 6
+    criteria: Each cell's best value and best action.
+    figures: Mean values
   - id: discussion
     kind: rubric
     title: Discussion

@@ -48,8 +48,10 @@ checks:
     title: The plot of the policy
     points: 10
     criteria: An arrow in each cell, and one path from the start to the goal.
+    figures: The optimal policy
   - id: reward-plot
     kind: rubric
     title: The plot of reward per episode
     points: 10
     criteria: Labelled axes, and a curve that shows the learning.
+    figures: Reward per episode
