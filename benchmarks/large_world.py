@@ -15,8 +15,7 @@ from grader.spec.loading import read_spec
 from grader.spec.scaffold import new_spec_files
 from reference.random_grids import random_grid
 
-SIDES = (25, 50, 100, 200)
-FORMS = ("grid", "npz", "csv")
+SIDES = {"grid": (50, 100, 200), "npz": (100, 200), "csv": (100,)}
 SPEC = """
 name: large
 title: Large
@@ -72,6 +71,6 @@ if __name__ == "__main__":
         measure(sys.argv[1], int(sys.argv[2]))
     else:
         print("| World | States | Load, s | Solve, s | Grade, s | Peak, MB |\n|---|---|---|---|---|---|", flush=True)
-        for form in FORMS:
-            for side in SIDES[: 3 if form == "csv" else None]:  # a table holds at most 100,000 rows
+        for form, sides in SIDES.items():
+            for side in sides:
                 subprocess.run([sys.executable, __file__, form, str(side)], check=True)

@@ -1,12 +1,15 @@
 """Each way to give a world yields the model that was meant, or says what is wrong with it."""
 
 import io
+import json
 import re
 import zipfile
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
+import yaml
 from scipy.io import savemat
 from scipy.sparse import csc_matrix
 
@@ -233,3 +236,10 @@ def test_the_limits_on_size(instances):
         instances(f"kind: grid, map: S{'.' * 40_000}")
     with pytest.raises(SpecError, match="can fill every cell"):
         instances("kind: random_grids, rows: [2, 9], columns: [2, 9], hazards: 3")
+
+
+def test_the_references_examples_are_worlds(instances):
+    page = (Path(__file__).parents[2] / "docs/specs.md").read_text()
+    grid, generator = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    assert instances(json.dumps(yaml.safe_load(grid))[1:-1])[0].world.mdp.n_states == 15
+    assert instances("kind: custom, options: {longest: 1}", {"generator.py": generator})[0].world.layout.rows == ("SG",)
