@@ -16,7 +16,7 @@ from grader.web.api.client import public_url
 from tests.install.support import ROOT, Environment, run
 
 LEFT_OUT = {"grade", "spec", "doctor", "serve", "worker", "backup", "restore", "similar"}
-LOADS_EVERY_COMMAND = """
+LOADS_EVERY_MODULE = """
 import importlib, pkgutil, bellmark
 for module in pkgutil.walk_packages(bellmark.__path__, "bellmark."):
     if module.name != "bellmark.__main__":
@@ -65,7 +65,7 @@ def test_it_holds_nothing_of_the_grader(unpacked_client):
 def test_its_help_lists_what_it_can_do_and_all_of_that_loads(student):
     listed = re.findall(r"^  (\w+) ", student.bellmark("--help").stdout.partition("Commands:")[2], re.MULTILINE)
     assert set(listed) == COMMANDS.keys() - LEFT_OUT
-    run(student.python, "-P", "-c", LOADS_EVERY_COMMAND)
+    run(student.python, "-P", "-c", LOADS_EVERY_MODULE)
     assert WHEEL_NAME.split("-")[1] in run(student.python, "-m", "bellmark", "--version").stdout
 
 

@@ -92,7 +92,7 @@ def grades_a_bundled_spec(staff, folder):
     (report,) = json.loads(staff.bellmark("grade", "hidden-rewards", sample, "--json", "--html", folder).stdout)
     assert report["score"] > 0
     assert not [check for check in report["checks"] if check["status"] in ("failed", "skipped")]
-    assert "<svg" in (page := (folder / "python-plain.html").read_text()) or "data:image/svg" in page
+    assert "data:image/svg" in (folder / "python-plain.html").read_text()
 
 
 def hides_itself_from_the_sandbox(staff, folder):
@@ -111,7 +111,8 @@ def takes_a_submission(server, staff, student, folder):
     staff.bellmark("spec", "upload", "rl", CHEAP_SPEC, **admin)
     staff.bellmark("roster", "import", "rl", "-", "--tokens", folder / "tokens.csv", stdin=ROSTER.decode(), **admin)
     letter = next(csv.DictReader((folder / "tokens.csv").read_text("utf-8-sig").splitlines()))
-    assert letter["install"] in httpx.get(f"{server.url}/client", trust_env=False).text
+    for page in ("/", "/client"):
+        assert letter["install"] in httpx.get(server.url + page, trust_env=False).text
 
     student.install(letter["install"].removeprefix("pip install "))
     home = {"XDG_CONFIG_HOME": str(folder / "home")}

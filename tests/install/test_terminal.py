@@ -65,7 +65,7 @@ def test_long_work_shows_a_bar_on_a_terminal(command, label):
     line = f"stty columns 80 rows 24; {shlex.join([str(COMMAND), *words])}"
     shown = run("script", "--quiet", "--return", "--command", line, "/dev/null", SHELL="/bin/sh").stdout
     assert label in shown
-    assert "0/2" in shown
+    assert "| 0/" in shown
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
