@@ -16,9 +16,10 @@ from grader.course import assignments, marking, people, regrade_requests, rules,
 from grader.course.access import ADMIN, Actor, issue_token
 from grader.course.audit import GRADER, Cause
 from grader.course.database import Database
+from grader.course.outcomes import outcomes_of
 from grader.course.standings import settle
 from grader.course.storage import save_archive
-from grader.course.tables import AuditRow, CheckOutcome, Grading, Job, Member, SpecVersion, Submission
+from grader.course.tables import AuditRow, Grading, Job, Member, SpecVersion, Submission
 from grader.course.tally import merit
 from grader.gradebook.roster import RosterEntry
 from grader.grading import Grader
@@ -109,7 +110,7 @@ def _hand_in(
     results = [_result(report) for _, report in samples]
     first = 1 + max(session.scalar(select(func.max(table.id))) or 0 for table in (Job, Grading))
     assignment, course = {"assignment_id": version.assignment_id}, {"course_id": version.assignment.course_id}
-    rows: dict[Any, list[dict[str, Any]]] = {table: [] for table in (Submission, Job, Grading, CheckOutcome, AuditRow)}
+    rows: dict[Any, list[dict[str, Any]]] = {table: [] for table in (Submission, Job, Grading, AuditRow)}
     for number, (at, member, sample) in enumerate(sent, first):
         name = rng.randbytes(8).hex()
         own = {"id": number, "submission_id": name, "version_id": version.id}
@@ -122,10 +123,6 @@ def _hand_in(
             | dict.fromkeys(("queued_at", "ready_at", "started_at", "finished_at"), at)
         )
         rows[Grading].append({"job_id": number, "created_at": at, **own, **results[sample]})
-        rows[CheckOutcome] += [
-            {"grading_id": number, "check_id": check.id, "status": check.status, "bug": check.bug}
-            for check in samples[sample][1].checks
-        ]
         rows[AuditRow].append(
             {"member_id": member, "at": at, "actor": GRADER, "action": "graded", "detail": f"submission {name}"}
             | {"after": results[sample]["score"], "reason": "", **assignment, **course}
@@ -140,7 +137,7 @@ def _hand_in(
 def _result(report: Report) -> dict[str, object]:
     figures = {"score": report.score, "open_points": report.open_points, "merit": merit(report, {})}
     figures["open_checks"] = sum(check.status == "review" for check in report.checks)
-    stored = {"report": zlib.compress(report.model_dump_json().encode())}
+    stored = {"report": zlib.compress(report.model_dump_json().encode()), "outcomes": outcomes_of(report)}
     marked = {f"marked_{name}": value for name, value in figures.items()}
     return {"status": report.status, "max_score": report.max_score, **stored, **figures, **marked}
 

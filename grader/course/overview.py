@@ -10,18 +10,9 @@ from grader.client.review import Bin, BugCount, CheckRate, Overview
 from grader.course.access import Actor, find_assignment
 from grader.course.assignments import stored_spec
 from grader.course.database import Database
+from grader.course.outcomes import count_outcomes
 from grader.course.scores import is_enrolled
-from grader.course.tables import (
-    Assignment,
-    CheckOutcome,
-    Grading,
-    Job,
-    Member,
-    SpecVersion,
-    Standing,
-    StoredRequest,
-    Submission,
-)
+from grader.course.tables import Assignment, Job, Member, SpecVersion, Standing, StoredRequest
 from grader.course.terms import live_version
 
 BINS = 10
@@ -38,29 +29,16 @@ def overview(database: Database, actor: Actor, course: str, name: str) -> Overvi
 
 def _overview(session: Session, assignment: Assignment, titles: dict[str, str]) -> Overview:
     version, taking_part = live_version(assignment), is_enrolled(assignment) & ~Standing.excused
-    students = session.execute(
-        select(Member.roster_id, Standing.score, Standing.attempts, Standing.days_late, Standing.open_checks)
-        .add_columns(Grading.version_id)
-        .select_from(Standing)
-        .join(Member)
-        .outerjoin(Submission, Submission.id == Standing.submission_id)
-        .outerjoin(Grading, (Grading.id == Submission.grading_id) & (Grading.status == "graded"))
-        .where(taking_part)
-        .order_by(Member.roster_id)
-    ).all()
-    outcomes = session.execute(
-        select(CheckOutcome.check_id, CheckOutcome.status, CheckOutcome.bug, func.count())
-        .select_from(Standing)
-        .join(Member)
-        .join(Submission, Submission.id == Standing.submission_id)
-        .join(CheckOutcome, CheckOutcome.grading_id == Submission.grading_id)
-        .where(taking_part)
-        .group_by(CheckOutcome.check_id, CheckOutcome.status, CheckOutcome.bug)
-        .order_by(CheckOutcome.check_id, CheckOutcome.bug)
+    facts = (Member.roster_id, Standing.score, Standing.attempts, Standing.days_late, Standing.open_checks)
+    query = select(*facts, Standing.version_id, Standing.outcomes).join_from(Standing, Member).where(taking_part)
+    students = session.connection().execute(query).all()
+    # By column, since reading a row's field by name would take most of the time.
+    names, all_scores, attempts, days_late, open_checks, graded_by, outcomes = (
+        list(zip(*students, strict=True)) or [()] * 7
     )
     statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     bugs: Counter[tuple[str, str]] = Counter()
-    for check, status, bug, count in outcomes:
+    for (check, status, bug), count in count_outcomes(outcomes).items():
         statuses[check][status] += count
         if bug and status == "failed":
             bugs[check, bug] += count
@@ -70,21 +48,21 @@ def _overview(session: Session, assignment: Assignment, titles: dict[str, str]) 
     unanswered = select(func.count()).where(
         StoredRequest.assignment_id == assignment.id, StoredRequest.answer.is_(None)
     )
-    scores = [row.score for row in students if row.score is not None]
+    scores = [score for score in all_scores if score is not None]
     return Overview(
         students=len(students),
         scored=len(scores),
-        late=sum(row.days_late > 0 for row in students),
-        unmarked=sum(row.open_checks > 0 for row in students),
+        late=len(students) - days_late.count(0),
+        unmarked=len(students) - open_checks.count(0),
         requests=session.scalars(unanswered).one(),
-        outdated=sum(row.version_id not in (None, version.id) for row in students),
+        outdated=len(students) - graded_by.count(None) - graded_by.count(version.id),
         max_score=version.max_score,
         mean=round(statistics.fmean(scores), 2) if scores else None,
         median=round(statistics.median(scores), 2) if scores else None,
         distribution=_distribution(scores, version.max_score),
         checks=tuple(_rate(check, title, statuses[check]) for check, title in titles.items()),
         bugs=tuple(BugCount(check=check, bug=bug, students=n) for (check, bug), n in bugs.most_common(BUGS_SHOWN)),
-        missing=tuple(row.roster_id for row in students if not row.attempts),
+        missing=tuple(sorted(name for name, made in zip(names, attempts, strict=True) if not made)),
         queued=jobs["queued"],
         running=jobs["running"],
         failed=jobs["failed"],
@@ -92,7 +70,9 @@ def _overview(session: Session, assignment: Assignment, titles: dict[str, str]) 
 
 
 def _distribution(scores: list[float], points: float) -> tuple[Bin, ...]:
-    counts = Counter(min(int(round(BINS * score / points, 9)), BINS - 1) for score in scores)
+    counts: Counter[int] = Counter()
+    for score, students in Counter(scores).items():
+        counts[min(int(round(BINS * score / points, 9)), BINS - 1)] += students
     return tuple(Bin(low=points * at / BINS, high=points * (at + 1) / BINS, count=counts[at]) for at in range(BINS))
 
 

@@ -25,6 +25,8 @@ class Attempt(NamedTuple):
     open_points: float | None
     open_checks: int | None
     merit: float | None
+    version_id: int | None
+    outcomes: str | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Result:
     penalty: float = 0
     attempts: int = 0  # all but the rejected, so also those that the grader has failed on
     pending: int = 0  # those with no result that may come to count
+    version_id: int | None = None  # that graded the attempt that counts
+    outcomes: str = ""  # of its checks, with all marks: for staff alone
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def attempts_of(
         in_force = func.coalesce(newest.correlate(Submission).scalar_subquery(), Submission.grading_id)
     query = (
         select(Submission.arrived_at, Job.id, Submission.id, Submission.member_id)
-        .add_columns(Grading.status, Grading.max_score, *figures)
+        .add_columns(Grading.status, Grading.max_score, *figures, Grading.version_id, Grading.outcomes)
         .select_from(Submission)
         .join(Job, (Job.submission_id == Submission.id) & (Job.kind == "grade"))
         .outerjoin(Grading, Grading.id == in_force)
@@ -158,4 +162,6 @@ def _result(
         penalty=cost.penalty if is_scored else 0,
         attempts=len(graded) + len(waiting),
         pending=len(rivals),
+        version_id=counted.version_id if counted else None,
+        outcomes=shown.outcomes or "",
     )

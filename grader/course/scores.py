@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, or_, select
 from sqlalchemy.orm import Session, contains_eager
 
 from grader.client.messages import ScoreRow
@@ -15,9 +15,10 @@ from grader.client.terms import AttemptRow
 from grader.course.access import Actor, find_assignment
 from grader.course.anonymity import is_blind, label
 from grader.course.lateness import days_late
+from grader.course.outcomes import fragment
 from grader.course.reckoning import Lens, Result, attempts_of, reckon
 from grader.course.standings import bound_up_with
-from grader.course.tables import Assignment, CheckOutcome, Job, Member, Standing, Submission
+from grader.course.tables import Assignment, Job, Member, Standing, Submission
 from grader.course.terms import live_version, marks_released, members_in, team_of
 from grader.course.times import local
 from grader.report.model import ReportStatus
@@ -211,12 +212,9 @@ def _conditions(search: Search, blind: bool) -> list[ColumnElement[bool]]:
         conditions.append(Standing.score >= search.at_least)
     if search.below is not None:
         conditions.append(Standing.score < search.below)
-    outcome = exists().where(Submission.id == Standing.submission_id, CheckOutcome.grading_id == Submission.grading_id)
-    if search.failed:
-        outcome = outcome.where(CheckOutcome.check_id == search.failed, CheckOutcome.status == "failed")
-    if search.bug:
-        outcome = outcome.where(CheckOutcome.bug == search.bug)
-    return conditions + [outcome] * bool(search.failed or search.bug)
+    if search.failed or search.bug:
+        conditions.append(Standing.outcomes.contains(fragment(search.failed, search.bug), autoescape=True))
+    return conditions
 
 
 def _order(search: Search, blind: bool) -> list[Any]:

@@ -9,7 +9,6 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from grader.client.messages import Role, VersionStatus
 from grader.client.terms import Counts, Release, TeamsBy
 from grader.course.columns import Moment, Words
-from grader.report.model import CheckStatus
 
 JobKind = Literal["grade", "regrade", "verify"]
 JobState = Literal["queued", "running", "done", "failed"]
@@ -30,7 +29,7 @@ class Base(DeclarativeBase):
         datetime: Moment,
         float: Double,
         **dict.fromkeys((str, Role, VersionStatus, JobKind, JobState, Outcome), Words),
-        **dict.fromkeys((Counts, TeamsBy, Release, CheckStatus), Words),
+        **dict.fromkeys((Counts, TeamsBy, Release), Words),
     }
 
 
@@ -241,19 +240,9 @@ class Grading(Base):
     marked_open_points: Mapped[float] = mapped_column(default=0)
     marked_open_checks: Mapped[int] = mapped_column(default=0)
     marked_merit: Mapped[float] = mapped_column(default=0)
+    outcomes: Mapped[str] = mapped_column(default="")  # with the marks, as outcomes.outcomes_of writes them
     created_at: Mapped[datetime]
     report: Mapped[bytes] = mapped_column(deferred=True)  # the staff view; results.stored_report reads it
-
-
-class CheckOutcome(Base):
-    """How one check of a grading stands, with its mark, so that a class can be counted without its reports."""
-
-    __tablename__ = "check_outcomes"
-
-    grading_id: Mapped[int] = part_of("gradings", primary_key=True)
-    check_id: Mapped[str] = mapped_column(primary_key=True)
-    status: Mapped[CheckStatus]
-    bug: Mapped[str | None]
 
 
 class StoredMark(Base):
@@ -302,6 +291,8 @@ class Standing(Base):
     penalty: Mapped[float] = mapped_column(default=0)
     attempts: Mapped[int] = mapped_column(default=0)
     pending: Mapped[int] = mapped_column(default=0)
+    version_id: Mapped[int | None]
+    outcomes: Mapped[str] = mapped_column(default="")
 
     member: Mapped[Member] = relationship()
 

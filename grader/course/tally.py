@@ -1,9 +1,10 @@
 """A report with people's marks, and the columns that sum it up."""
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.course.tables import CheckOutcome, Grading, StoredMark
+from grader.course.outcomes import outcomes_of
+from grader.course.tables import Grading, StoredMark
 from grader.report.model import Mark, Report
 
 
@@ -23,13 +24,7 @@ def tally(session: Session, grading: Grading, report: Report) -> None:
     grading.open_points, grading.marked_open_points = plain.open_points, marked.open_points
     grading.open_checks, grading.marked_open_checks = _open_checks(plain), _open_checks(marked)
     grading.merit, grading.marked_merit = merit(report, {}), merit(report, marks)
-    session.execute(delete(CheckOutcome).filter_by(grading_id=grading.id))
-    if marked.checks:
-        outcomes = [
-            {"grading_id": grading.id, "check_id": check.id, "status": check.status, "bug": check.bug}
-            for check in marked.checks
-        ]
-        session.execute(insert(CheckOutcome).execution_options(render_nulls=True), outcomes)
+    grading.outcomes = outcomes_of(marked)
 
 
 def merit(report: Report, marks: dict[str, Mark]) -> float:

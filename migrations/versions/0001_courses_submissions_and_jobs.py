@@ -166,6 +166,8 @@ def upgrade() -> None:
         sa.Column("penalty", sa.Double(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("pending", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("outcomes", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["assignment_id"], ["assignments.id"], name=op.f("fk_standings_assignment_id"), ondelete="CASCADE"
         ),
@@ -314,6 +316,7 @@ def upgrade() -> None:
         sa.Column("marked_open_points", sa.Double(), nullable=False),
         sa.Column("marked_open_checks", sa.Integer(), nullable=False),
         sa.Column("marked_merit", sa.Double(), nullable=False),
+        sa.Column("outcomes", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("report", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_gradings_job_id"), ondelete="CASCADE"),
@@ -328,14 +331,3 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_gradings_submission_id"), "gradings", ["submission_id"])
     op.create_index(op.f("ix_gradings_version_id"), "gradings", ["version_id"])
-    op.create_table(
-        "check_outcomes",
-        sa.Column("grading_id", sa.Integer(), nullable=False),
-        sa.Column("check_id", sa.Text(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("bug", sa.Text(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["grading_id"], ["gradings.id"], name=op.f("fk_check_outcomes_grading_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("grading_id", "check_id", name=op.f("pk_check_outcomes")),
-    )
