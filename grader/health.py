@@ -21,8 +21,8 @@ from grader.sandbox.program import Limits
 from grader.spec.loading import Spec, load_spec
 
 _CGROUP_REMEDY = """\
-The limits hold without them, read about 20 times a second. For the kernel to enforce them, start Bellmark from a
-systemd unit with Delegate=yes."""
+The limits hold without them, and are read about 20 times a second.
+For the kernel to enforce them, start Bellmark from a systemd unit with Delegate=yes."""
 
 # name: the language, and a file whose double(x) gives 2x
 _EXAMPLES: dict[str, tuple[Language, str, str]] = {

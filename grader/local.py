@@ -17,6 +17,7 @@ from grader.grading import Grader, without_score
 from grader.intake.archive import pack
 from grader.report.model import Report
 from grader.runs.lab import Lab
+from grader.sandbox.cores import core_count
 from grader.spec.loading import Spec
 
 _TRIES = 2
@@ -68,7 +69,7 @@ def local_grader(spec: Spec, secret: bytes) -> Iterator[Grader]:
 
 def grade_all(spec: Spec, work: Sequence[Work], jobs: int | None = None) -> Iterator[Report]:
     """Reports in the order of the work. With no number of jobs, there is one for each core."""
-    slots = min(jobs or len(os.sched_getaffinity(0)), len(work))
+    slots = min(jobs or core_count(), len(work))
     if slots <= 1:
         with Lab() as lab:
             yield from map(_Slot(spec, lab).grade, work)

@@ -1,15 +1,31 @@
-"""Keeps a program on one core with the thread that serves it: waking another core costs five times a step."""
+"""The host's cores. A learner shares one with the thread that serves it: waking another costs several steps."""
 
 import contextlib
 import os
 import random
+import sys
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from grader.errors import GraderError
+
 _CROWDED_BELOW = 0.8  # of the core, used by the pair
 _FREE_ABOVE = 0.5  # of a core, unused
+
+
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise GraderError(
+            "Grading needs Linux, whose namespaces make the sandbox.\n"
+            "Use WSL 2, a virtual machine or the Docker image. `bellmark submit` works on any system."
+        )
+
+
+def core_count() -> int:
+    require_linux()
+    return len(os.sched_getaffinity(0))
 
 
 class SharedCore:

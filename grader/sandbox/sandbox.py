@@ -3,7 +3,6 @@
 import math
 import mmap
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -13,7 +12,7 @@ from typing import Any
 from grader.errors import GraderError
 from grader.sandbox.cell import Cell
 from grader.sandbox.cgroups import Cgroups
-from grader.sandbox.cores import SharedCore
+from grader.sandbox.cores import SharedCore, require_linux
 from grader.sandbox.interpreter import ENVIRONMENT, Interpreter
 from grader.sandbox.meter import Meter
 from grader.sandbox.program import MEGABYTE, Command, Exit, Limit, Limits, Program
@@ -44,11 +43,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
     """One grading slot: it runs one program at a time, each in namespaces of its own."""
 
     def __init__(self, *, use_cgroups: bool = True) -> None:
-        if sys.platform != "linux":
-            raise GraderError(
-                "Grading needs Linux, whose namespaces make the sandbox.\n"
-                "Use WSL 2, a virtual machine or the Docker image. `bellmark submit` works on any system."
-            )
+        require_linux()
         self.cgroups = Cgroups.open() if use_cgroups else None
         self._interpreters: dict[_Kind, Interpreter] = {}  # the one that has been idle longest comes first
         self._spares: dict[_Kind, Cell] = {}

@@ -1,6 +1,5 @@
 """The processes that `serve` and `worker` keep running."""
 
-import os
 import shutil
 import signal
 import sys
@@ -8,6 +7,7 @@ from types import FrameType
 
 from grader.errors import BellmarkError
 from grader.sandbox.audit import require_isolation
+from grader.sandbox.cores import core_count
 from grader.service.logs import configure_logging
 from grader.service.settings import REDIS_SOCKET, Settings
 from grader.service.supervisor import Child, supervised
@@ -28,7 +28,7 @@ def private_redis(settings: Settings) -> list[Child]:
 def grading_slots(settings: Settings, count: int | None) -> list[Child]:
     """By default one for each processor. A host that cannot isolate gets none, and an error."""
     if count is None:
-        count = len(os.sched_getaffinity(0))
+        count = core_count()
     if count:
         require_isolation()
     # -P keeps the current folder off the path: `worker` and `grader` are common names.

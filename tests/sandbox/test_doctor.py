@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.errors import GraderError
-from grader.sandbox import audit, interpreter, sandbox
+from grader.sandbox import audit, cores, interpreter
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.hosts import as_ordinary_user, home_in
 from tests.sandbox.support import SPEC
@@ -62,7 +62,7 @@ def test_where_user_namespaces_are_off_it_says_how_to_turn_them_on(tmp_path):
 
 
 def test_on_another_system_it_says_what_to_use(monkeypatch):
-    monkeypatch.setattr(sandbox, "sys", type("System", (), {"platform": "darwin"}))
+    monkeypatch.setattr(cores, "sys", type("System", (), {"platform": "darwin"}))
     result = CliRunner().invoke(main, ["doctor"])
     assert result.exit_code == 1
     assert "Grading needs Linux" in result.output and "WSL" in result.output and "1 fault to fix" in result.output

@@ -1,5 +1,6 @@
 """The sandbox under other users and installations, and on a host that fails."""
 
+import gc
 import json
 import os
 import shutil
@@ -134,7 +135,8 @@ def test_idle_processes_that_are_killed_cost_no_verdict():
 
 def test_runs_leak_no_descriptor_process_or_cgroup():
     def held():
-        cgroups = len(list(Path("/sys/fs/cgroup").rglob(f"bellmark-slot-{os.getpid()}-*")))
+        gc.collect()
+        cgroups = sum(f"/bellmark-slot-{os.getpid()}-" in folder for folder, _, _ in os.walk("/sys/fs/cgroup"))
         return psutil.Process().num_fds(), cgroups, len(psutil.Process().children())
 
     before = held()
