@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 import threading
@@ -44,3 +45,5 @@ if __name__ == "__main__":
     except BellmarkError as error:
         logging.getLogger("worker").error("cannot start", extra={"error": str(error)})
         sys.exit(1)
+    # Celery's thread is still running, and at a usual exit it would print about its last hint, outside the log.
+    os._exit(0)

@@ -46,10 +46,11 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
         _bound(host, port) as listener,
         closing(settings.open_database(create=True)) as database,
     ):
-        children = [*private_redis(settings), *grading_slots(settings, slots)]
+        redis, workers = private_redis(settings), grading_slots(settings, slots)
         token_file = settings.data / "admin-token"
         _prepare(database, token_file)
-        with supervised(children), closing(Broker(settings.broker_url)) as broker:
+        # Redis stops last, so that the slots do not report its end as a fault.
+        with supervised(redis), supervised(workers), closing(Broker(settings.broker_url)) as broker:
             service = Service(database, broker, limiter, os.environ.get("BELLMARK_METRICS_TOKEN"))
             app = create_app(service)
             listener.listen(BACKLOG)

@@ -30,14 +30,14 @@ class Child:
 
 @contextmanager
 def supervised(children: Sequence[Child]) -> Iterator[None]:
-    """Starts the children in order, restarts any that ends, and stops them in reverse order."""
+    """Starts the children, restarts any that ends, and stops them all together."""
     keepers = [_Keeper(child) for child in children]
     for keeper in keepers:
         keeper.start()
     try:
         yield
     finally:
-        for keeper in reversed(keepers):
+        for keeper in keepers:
             keeper.ask_to_stop()
         deadline = time.monotonic() + STOP_SECONDS
         for keeper in keepers:
