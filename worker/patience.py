@@ -3,11 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from grader.course.database import cause_of, is_outage
-from grader.evidence import Store
 
 Result = TypeVar("Result")
 
@@ -29,14 +27,3 @@ def patiently(transaction: Callable[[], Result]) -> Result:
                 log.warning("waiting for the database", extra={"error": cause_of(error)})
         pause = min(2 * pause or 0.05, LONGEST_PAUSE_SECONDS)
         time.sleep(pause)
-
-
-@dataclass(frozen=True)
-class PatientStore:
-    store: Store
-
-    def get(self, key: str) -> bytes | None:
-        return patiently(lambda: self.store.get(key))
-
-    def put(self, key: str, value: bytes) -> None:
-        patiently(lambda: self.store.put(key, value))

@@ -46,6 +46,7 @@ class Running:
     started: float = field(default_factory=time.monotonic)
     progress: Progress = field(default_factory=Progress)
     interrupted: bool = False
+    successor: Claim | None = None
 
     def note(self, done: int, total: int, title: str) -> None:
         if self.interrupted:
@@ -82,8 +83,9 @@ class Slot:
         while not self.stopping.is_set():
             self._bell.clear()
             if patiently(self._has_work):  # a read, so that idle slots do not hold up writers
-                while not self.stopping.is_set() and (claim := self._claim()):
-                    self._work(claim)
+                claim = self._write(self._claim)
+                while claim:
+                    claim = self._work(claim)
             with self._idle:
                 self._idle.notify_all()
             self._bell.wait(0 if self.stopping.is_set() else POLL_SECONDS)
@@ -108,10 +110,11 @@ class Slot:
         with self._database.read() as session:
             return queue.has_work(session, self.languages)
 
-    def _claim(self) -> Claim | None:
-        return self._write(lambda session: leases.claim(session, self.name, self.languages))
+    def _claim(self, session: Session) -> Claim | None:
+        return None if self.stopping.is_set() else leases.claim(session, self.name, self.languages)
 
-    def _work(self, claim: Claim) -> None:
+    def _work(self, claim: Claim) -> Claim | None:
+        """Does the job, and returns the next."""
         running = Running(claim)
         try:
             outcome = self._attempt(running)
@@ -128,6 +131,7 @@ class Slot:
             "outcome": outcome,
         }
         log.info("job ended", extra=facts | {"seconds": round(time.monotonic() - running.started, 3)})
+        return running.successor if outcome == "done" else self._write(self._claim)
 
     def _attempt(self, running: Running) -> str:
         claim = running.claim
@@ -138,7 +142,12 @@ class Slot:
             # Whatever an aborted run led to, it says nothing about the student's work.
             if running.interrupted:
                 raise InterruptedJobError
-            self._write(lambda session: conclude(session, leases.held(session, claim)), durable=True)
+
+            def conclude_and_claim(session: Session) -> Claim | None:
+                conclude(session, leases.held(session, claim))
+                return self._claim(session)  # in one transaction, so a rush of uploads is waited for only once
+
+            running.successor = self._write(conclude_and_claim, durable=True)
             return "done"
         except LeaseLostError:
             raise

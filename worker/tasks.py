@@ -9,7 +9,7 @@ from grader.course.assignments import accept_version, refuse_version, stored_spe
 from grader.course.database import Database
 from grader.course.leases import Claim
 from grader.course.results import store_report
-from grader.course.storage import DatabaseStore, load_archive
+from grader.course.storage import load_archive
 from grader.course.tables import Job, Submission
 from grader.errors import SpecError
 from grader.grading import Grader
@@ -17,7 +17,8 @@ from grader.intake.zips import write_zip
 from grader.runs.lab import Lab
 from grader.spec.starter import starter_files
 from grader.verify import quick_verify
-from worker.patience import PatientStore, patiently
+from worker.evidence import AssignmentStore, Findings
+from worker.patience import patiently
 
 OnProgress = Callable[[int, int, str], None]
 Conclusion = Callable[[Session, Job], object]  # stores the result and ends the job
@@ -29,12 +30,29 @@ class Tasks:
     def __init__(self, database: Database, lab: Lab) -> None:
         self._database = database
         self._lab = lab
+        self._findings = Findings(database)
         self._grader = lru_cache(GRADERS_KEPT)(self._new_grader)
 
     def perform(self, claim: Claim, on_progress: OnProgress) -> Conclusion:
-        if claim.submission_id is None:
-            return self._verify(claim, on_progress)
-        name, archive, practice = patiently(partial(self._submission, claim.submission_id))
+        self._findings.begin()
+        try:
+            if claim.submission_id is None:
+                store_result = self._verify(claim, on_progress)
+            else:
+                store_result = self._grade(claim, claim.submission_id, on_progress)
+        except Exception:
+            self._findings.save()  # so that the next try starts where this one ended
+            raise
+        store_evidence = self._findings.hand_over()
+
+        def conclude(session: Session, job: Job) -> None:
+            store_evidence(session)
+            store_result(session, job)
+
+        return conclude
+
+    def _grade(self, claim: Claim, submission_id: str, on_progress: OnProgress) -> Conclusion:
+        name, archive, practice = patiently(partial(self._submission, submission_id))
         grader = self._grader(claim.assignment_id, claim.spec_sha256, claim.secret)
         return partial(store_report, report=grader.grade(name, archive, practice=practice, on_progress=on_progress))
 
@@ -54,4 +72,4 @@ class Tasks:
 
     def _new_grader(self, assignment_id: int, spec_sha256: str, secret: bytes) -> Grader:
         spec = patiently(lambda: stored_spec(self._database, spec_sha256))
-        return Grader(spec, secret, self._lab, PatientStore(DatabaseStore(self._database, assignment_id)))
+        return Grader(spec, secret, self._lab, AssignmentStore(self._findings, assignment_id))

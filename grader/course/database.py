@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -40,6 +41,7 @@ class Database:
             pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,  # errors are logged, and parameters hold secrets
         )
+        self._one_thread = threading.Lock()  # so that each process, and not each thread, gets a turn to write
         self._durable = self.engine.execution_options(writes=True, synchronous="FULL")
         self._repeatable = self.engine.execution_options(writes=True, synchronous="NORMAL")
         if self.is_sqlite:
@@ -80,13 +82,14 @@ class Database:
         if not self.is_sqlite:
             yield
             return
-        descriptor = os.open(f"{self.engine.url.database}-writer", os.O_RDONLY | os.O_CREAT, 0o644)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a child that is being started has a copy of the descriptor
-            os.close(descriptor)
+        with self._one_thread:
+            descriptor = os.open(f"{self.engine.url.database}-writer", os.O_RDONLY | os.O_CREAT, 0o644)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                yield
+            finally:
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # a child that is being started has a copy of the descriptor
+                os.close(descriptor)
 
 
 def now(session: Session) -> datetime:

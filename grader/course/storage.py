@@ -1,14 +1,16 @@
 """Archives and evidence, kept in the database."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from grader.course.database import Database, insert
+from grader.course.database import insert
 from grader.course.tables import Archive, StoredEvidence
 from grader.errors import GraderError
+
+_EVIDENCE = select(StoredEvidence.value).filter_by(assignment_id=bindparam("assignment_id"), key=bindparam("key"))
 
 
 def save_archive(session: Session, content: bytes) -> str:
@@ -24,21 +26,14 @@ def load_archive(session: Session, sha256: str) -> bytes:
     return content
 
 
-@dataclass(frozen=True)
-class DatabaseStore:
-    """One assignment's evidence. A spec may bring code of its own, so assignments share none."""
+def load_evidence(session: Session, assignment_id: int, key: str) -> bytes | None:
+    value: bytes | None = session.connection().scalar(_EVIDENCE, {"assignment_id": assignment_id, "key": key})
+    return value
 
-    database: Database
-    assignment_id: int
 
-    def get(self, key: str) -> bytes | None:
-        with self.database.read() as session:
-            return session.scalar(select(StoredEvidence.value).filter_by(assignment_id=self.assignment_id, key=key))
-
-    def put(self, key: str, value: bytes) -> None:
-        with self.database.write(durable=False) as session:
-            new = insert(session, StoredEvidence)
-            session.execute(
-                new.on_conflict_do_update(index_elements=["assignment_id", "key"], set_={"value": new.excluded.value}),
-                {"assignment_id": self.assignment_id, "key": key, "value": value},
-            )
+def save_evidence(session: Session, evidence: Mapping[tuple[int, str], bytes]) -> None:
+    """By assignment id and key. The first to be stored stands."""
+    # In one order, so that two slots with the same evidence cannot deadlock.
+    rows = [{"assignment_id": owner, "key": key, "value": evidence[owner, key]} for owner, key in sorted(evidence)]
+    if rows:
+        session.connection().execute(insert(session, StoredEvidence).on_conflict_do_nothing(), rows)

@@ -9,14 +9,13 @@ from sqlalchemy import select
 
 from grader.course import leases, queue
 from grader.course.schema import migrate
-from grader.course.storage import DatabaseStore
 from grader.course.tables import Job
 from grader.errors import GraderError
 from tests.service.classroom import queue_job
 from tests.service.support import eventually
 from worker import slot as slot_module
 from worker.app import consume
-from worker.patience import PatientStore
+from worker.evidence import AssignmentStore, Findings
 from worker.slot import Slot
 
 
@@ -134,9 +133,10 @@ def test_a_restart_of_postgresql_during_a_job_uses_no_try(postgres, new_database
         runs.append(claim.job_id)
         postgres.stop()
         stopped.set()
-        store = PatientStore(DatabaseStore(database, claim.assignment_id))
-        store.put("key", b"first")
-        store.put("key", b"evidence")
+        store = AssignmentStore(Findings(database), claim.assignment_id)
+        for value in (b"evidence", b"a later copy"):
+            store.put("key", value)
+            store.findings.save()
         assert (store.get("key"), store.get("other")) == (b"evidence", None)
         return leases.finish
 

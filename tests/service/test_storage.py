@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, select
 from grader.course import backup as backup_module
 from grader.course.backup import backup, restore
 from grader.course.schema import is_current, migrate
-from grader.course.storage import DatabaseStore
+from grader.course.storage import save_evidence
 from grader.course.tables import Base, Course
 from grader.errors import BellmarkError
 from tests.service.classroom import claim, zipped
@@ -60,7 +60,8 @@ def test_a_restored_backup_gives_the_same_scores(classroom, new_database, new_cl
         classroom.submitted(who, zipped(who))
         classroom.grade(score)
     queued = classroom.submitted()
-    DatabaseStore(classroom.database, 1).put("key", bytes(range(256)))
+    with classroom.database.write() as session:
+        save_evidence(session, {(1, "key"): bytes(range(256))})
     file, restored = tmp_path / "backup", new_database(kind)
     backup(classroom.database, file)
     assert file.stat().st_mode & 0o777 == 0o600

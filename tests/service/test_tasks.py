@@ -9,6 +9,7 @@ from benchmarks.value_iteration_class import solution
 from grader.course.queue import enqueue
 from grader.course.tables import Grading, SpecVersion, StoredEvidence
 from grader.errors import GraderError
+from grader.grading import Grader
 from grader.intake.archive import pack
 from grader.runs.lab import Lab
 from tests.service.classroom import claim, conclude, zipped
@@ -61,6 +62,23 @@ def test_a_regrade_with_other_points_and_thresholds_starts_no_sandbox(classroom,
     work(classroom, lab)
     assert sorted(stored(classroom, Grading.score)) == [0, 40]
     assert stored(classroom, func.count(StoredEvidence.key)) == evidence
+
+
+def test_an_interrupted_job_keeps_its_finished_runs(classroom, lab, monkeypatch):
+    def stop_at_the_end(*arguments, **options):
+        grade(*arguments, **options)
+        raise GraderError("Aborted.")
+
+    classroom.upload(pack(CHEAP_SPEC))
+    work(classroom, lab)
+    submitted(classroom, solution(0))
+    grade = Grader.grade
+    with monkeypatch.context() as patch, pytest.raises(GraderError):
+        patch.setattr(Grader, "grade", stop_at_the_end)
+        work(classroom, lab)
+    monkeypatch.setattr(lab.sandbox, "run", lambda *_: pytest.fail("A sandbox was started."))
+    work(classroom, lab)
+    assert stored(classroom, Grading.score) == [100]
 
 
 def test_a_broken_sandbox_leaves_neither_a_score_nor_evidence(classroom, lab, monkeypatch):
