@@ -2,6 +2,7 @@
 
 import random
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -10,25 +11,27 @@ from sqlalchemy import func, insert, select, text
 from sqlalchemy.orm import Session
 
 from grader.client.messages import CourseInfo
-from grader.client.review import Marking, NewMark, Words
+from grader.client.review import Words
 from grader.client.terms import RuleChange
-from grader.course import assignments, marking, people, regrade_requests, rules, tasks
+from grader.course import assignments, people, regrade_requests, rules, tasks
 from grader.course.access import ADMIN, Actor, issue_token
 from grader.course.audit import GRADER, Cause
 from grader.course.database import Database
 from grader.course.outcomes import outcomes_of
+from grader.course.results import stored_report
 from grader.course.standings import settle
 from grader.course.storage import save_archive
-from grader.course.tables import AuditRow, Grading, Job, Member, SpecVersion, Submission
-from grader.course.tally import merit
+from grader.course.tables import Assignment, AuditRow, Grading, Job, Member, SpecVersion, StoredMark, Submission
+from grader.course.tally import merit, tally
 from grader.gradebook.roster import RosterEntry
 from grader.grading import Grader
 from grader.intake.zips import write_zip
-from grader.report.model import Report
+from grader.report.model import CheckResult, Report
 from grader.report.pictures import Exhibit
 from grader.runs.lab import Lab
 from grader.spec.loading import Spec
 from grader.spec.samples import right_samples, wrong_samples
+from grader.spec.starter import starter_files
 
 COURSE = "rl"
 TAS = 6
@@ -47,6 +50,7 @@ class Material:
     exhibits: tuple[Exhibit, ...]
     right: list[tuple[bytes, Report]]  # each sample's archive and report
     wrong: list[tuple[bytes, Report]]
+    starter: bytes
 
 
 def graded_samples(spec: Spec, lab: Lab) -> Material:
@@ -55,7 +59,7 @@ def graded_samples(spec: Spec, lab: Lab) -> Material:
         [(sample.archive, grader.grade("submission.zip", sample.archive)) for sample in samples]
         for samples in (right_samples(spec), wrong_samples(spec))
     )
-    return Material(spec, grader.exhibits(), right, wrong or right)
+    return Material(spec, grader.exhibits(), right, wrong or right, write_zip(starter_files(spec, grader.truth).items()))
 
 
 def enrol(database: Database, students: int) -> dict[str, str]:
@@ -77,13 +81,12 @@ def play(database: Database, material: Material, attempts: int, *, marked: float
     state = assignments.upload_spec(database, ADMIN, COURSE, write_zip(material.spec.files.items()), due.isoformat())
     with database.write() as session:
         job = session.scalars(select(Job).filter_by(version_id=state.id)).one()
-        assignments.accept_version(session, job, material.exhibits)
+        assignments.accept_version(session, job, material.exhibits, material.starter)
         rules.change_rules(session, ADMIN, COURSE, name, RuleChange(late_penalty=10))
         _hand_in(session, job.version, material, attempts, due, rng)
         assignment = job.version.assignment
         settle(session, assignment.course, assignment, Cause(GRADER, "graded"))
-    with database.write() as session:
-        _mark(session, name, marked, rng)
+        _mark(session, assignment, marked, rng)
         if not database.is_sqlite:
             session.execute(text("ANALYZE"))  # as autovacuum would have done over a term
 
@@ -142,23 +145,27 @@ def _result(report: Report) -> dict[str, object]:
     return {"status": report.status, "max_score": report.max_score, **stored, **figures, **marked}
 
 
-def _mark(session: Session, name: str, share: float, rng: random.Random) -> None:
+def _mark(session: Session, assignment: Assignment, share: float, rng: random.Random) -> None:
     members = {member.roster_id: member for member in session.scalars(select(Member))}
-
-    def acting(person: str) -> Actor:
-        return Actor(members[person].role, members[person].id, members[person].course_id, person)
-
-    for task in tasks.list_tasks(session, ADMIN, COURSE, name):
+    marked: defaultdict[str, list[int]] = defaultdict(list)
+    for task in tasks.list_tasks(session, ADMIN, COURSE, assignment.name):
+        student, marker = members[task.student], task.marker or "instructor"
         if rng.random() < share:
-            items = [item for item in marking.sheet(session, ADMIN, task.submission_id).items if item.for_a_person]
-            marks = Marking(marks=tuple(_some_mark(item.check, item.max_score, rng) for item in items))
-            marking.mark(session, acting(task.marker or "instructor"), task.submission_id, marks)
+            grading = session.scalars(select(Grading).filter_by(submission_id=task.submission_id)).one()
+            report = stored_report(grading)
+            own = {"submission_id": task.submission_id, "marker": marker, "marked_at": datetime.now(UTC)}
+            marks = [_some_mark(check, rng) | own for check in report.checks if check.status == "review"]
+            session.execute(insert(StoredMark).values(assignment_id=assignment.id), marks)
+            tally(session, grading, report)
+            marked[marker].append(student.id)
         if rng.random() < ASKING:
-            regrade_requests.ask(session, acting(task.student), task.submission_id, Words(text=REQUEST))
+            asker = Actor("student", student.id, student.course_id, student.roster_id)
+            regrade_requests.ask(session, asker, task.submission_id, Words(text=REQUEST))
+    for marker, students in marked.items():
+        settle(session, assignment.course, assignment, Cause(marker, "mark", "the rubric"), students)
 
 
-def _some_mark(check: str, points: float, rng: random.Random) -> NewMark:
-    if not points:
-        return NewMark(check=check, accepted=True)
-    share = rng.choices((1, *COMMENTS), (10, 5, 3, 1))[0]
-    return NewMark(check=check, score=share * points, comment=COMMENTS.get(share, ""))
+def _some_mark(check: CheckResult, rng: random.Random) -> dict[str, object]:
+    share = rng.choices((1, *COMMENTS), (30, 5, 3, 1))[0] if check.max_score else 1
+    points = {"score": share * check.max_score, "out_of": check.max_score, "accepted": share == 1}
+    return {"check_id": check.id, "comment": COMMENTS.get(share, ""), **points}

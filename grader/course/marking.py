@@ -144,6 +144,7 @@ def _made(actor: Actor, submission: Submission, check: CheckResult, new: NewMark
     return StoredMark(
         submission_id=submission.id,
         check_id=check.id,
+        assignment_id=submission.assignment_id,
         score=score,
         out_of=check.max_score,
         accepted=accepted,
@@ -168,8 +169,7 @@ def _comments(session: Session, submission: Submission, report: Report) -> list[
     columns = (StoredMark.check_id, StoredMark.comment, StoredMark.score, StoredMark.out_of, StoredMark.accepted)
     query = (
         select(*columns, func.count())
-        .join(Submission)
-        .where(Submission.assignment_id == submission.assignment_id, StoredMark.comment != "")
+        .where(StoredMark.assignment_id == submission.assignment_id, StoredMark.comment != "")
         .group_by(*columns)
         .order_by(func.count().desc(), *columns)
     )

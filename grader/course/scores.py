@@ -24,6 +24,7 @@ from grader.course.times import local
 from grader.report.model import ReportStatus
 from grader.report.outline import number
 
+MOST_LOOKED_UP = 1000  # students; for more, one pass over the assignment is quicker
 Unfinished = dict[str, tuple[int | None, ReportStatus]]  # by submission: who sent it, and how it stands
 
 
@@ -127,7 +128,8 @@ def _rows(
     session: Session, assignment: Assignment, pairs: Sequence[tuple[Standing, Result | Standing]], *, blind: bool
 ) -> list[ScoreRow]:
     zone, points = assignment.course.timezone, live_version(assignment).max_score
-    waiting = unfinished(session, assignment, team_of(pairs[0][0]) if len(pairs) == 1 else None)
+    senders = {mate for standing, _ in pairs for mate in team_of(standing)}
+    waiting = unfinished(session, assignment, senders if len(senders) <= MOST_LOOKED_UP else None)
     faults = Counter(sender for sender, status in waiting.values() if status == "error")
     mates = roster_ids(session, {mate for standing, _ in pairs for mate in members_in(standing.team)})
     rows = []

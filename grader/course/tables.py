@@ -252,6 +252,7 @@ class StoredMark(Base):
 
     submission_id: Mapped[str] = part_of("submissions", primary_key=True)
     check_id: Mapped[str] = mapped_column(primary_key=True)
+    assignment_id: Mapped[int] = part_of("assignments", index=True)  # for finding the comments to use again
     score: Mapped[float]
     out_of: Mapped[float]  # the check's points at the time
     accepted: Mapped[bool]

@@ -265,6 +265,7 @@ def upgrade() -> None:
         "marks",
         sa.Column("submission_id", sa.Text(), nullable=False),
         sa.Column("check_id", sa.Text(), nullable=False),
+        sa.Column("assignment_id", sa.Integer(), nullable=False),
         sa.Column("score", sa.Double(), nullable=False),
         sa.Column("out_of", sa.Double(), nullable=False),
         sa.Column("accepted", sa.Boolean(), nullable=False),
@@ -274,8 +275,12 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["submission_id"], ["submissions.id"], name=op.f("fk_marks_submission_id"), ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(
+            ["assignment_id"], ["assignments.id"], name=op.f("fk_marks_assignment_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("submission_id", "check_id", name=op.f("pk_marks")),
     )
+    op.create_index(op.f("ix_marks_assignment_id"), "marks", ["assignment_id"])
     op.create_table(
         "regrade_requests",
         sa.Column("id", sa.Integer(), nullable=False),
