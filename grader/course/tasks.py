@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -67,6 +67,9 @@ def next_task(session: Session, actor: Actor, course: str, name: str, after: str
     """From the asker's own share. Then from the far end of the others', where they are not working yet."""
     deal = _Deal(session, find_assignment(session, actor, course, name, "ta"))
     own = [each for each in deal.wanted if each.marker == actor.name]
+    if after in deal.places and all(each.submission_id != after for each in deal.wanted):
+        # Onward from the one just finished, so that what was skipped does not come back after every save.
+        own.sort(key=lambda each: deal.places.get(each.submission_id, 0) < deal.places[after])
     order = own + [each for each in reversed(deal.wanted) if each.marker != actor.name]
     ids = [each.submission_id for each in order]
     skipped = ids.index(after) + 1 if after in ids else 0
@@ -95,7 +98,8 @@ class _Deal:
             .all()
         )
         # Finished work is dealt too, so that marking one submission moves no other to another TA.
-        shares = dict(zip(dict.fromkeys([row[0] for row in standings]), cycle(self.markers)))
+        self.places = dict(zip(dict.fromkeys([row[0] for row in standings]), count()))
+        shares = dict(zip(self.places, cycle(self.markers)))
         wanted: dict[str, _Wanted] = {}
         for submission_id, member_id, is_open in standings:
             if is_open and submission_id is not None and submission_id not in wanted:

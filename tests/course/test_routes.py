@@ -5,7 +5,9 @@ from fastapi.routing import iter_route_contexts
 
 from grader.intake.zips import write_zip
 from grader.web.api.client import WHEEL_PATH
-from tests.course.support import ROSTER, SAMPLE_ONLY, UNDISCOUNTED, spec_files, work
+from grader.web.pages.pictures import digest_of
+from tests.course.support import ROSTER, SAMPLE_ONLY, UNDISCOUNTED, check, spec_files, work
+from tests.pages.support import Visitor
 
 # 001 owns the submission and 002 is a classmate. The other course has the same ids and addresses.
 MEMBERS = ("001", "002", "ta", "instructor")
@@ -105,10 +107,53 @@ ROUTES = {
 }
 
 
+def for_staff_pages(ok=200, ta=None):
+    """Whoever could not sign in, as no student can, is sent to the door."""
+    return statuses(ok, DOOR, DOOR, ta or ok, ok, outsiders=(DOOR, 404, 404), strangers=DOOR)
+
+
+DOOR = "the door"
+COURSE_PAGE, ASSIGNMENT_PAGE, SUBMISSION_PAGE = (path.removeprefix("/api") for path in (COURSE, ASSIGNMENT, SUBMISSION))
+ANY_STAFF = statuses(200, DOOR, DOOR, 200, 200, (DOOR, 200, 200), strangers=DOOR)
+PAIR = {"params": {"left": "001", "right": "002"}}
+
+# The same for the staff pages, as someone who has tried to sign in. A 303 is "done, and on to another page".
+PAGES = {
+    ("GET", "/"): (statuses(303, 200, 200, 303, 303, (200, 303, 303), strangers=200), {}),
+    ("POST", "/sign-in"): (statuses(401, 401, 401, 401, 401, (401, 401, 401)), {}),
+    ("GET", "/static/{name}"): (FOR_ANYONE, {}),
+    ("GET", "/courses"): (ANY_STAFF, {}),
+    ("GET", COURSE_PAGE): (for_staff_pages(), {}),
+    ("GET", f"{COURSE_PAGE}/audit"): (for_staff_pages(ta=403), {}),
+    ("POST", f"{COURSE_PAGE}/export"): (for_staff_pages(ta=403), {}),
+    ("GET", ASSIGNMENT_PAGE): (for_staff_pages(), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/students"): (for_staff_pages(), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/queue"): (for_staff_pages(), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/next"): (for_staff_pages(303), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/reference"): (for_staff_pages(), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/reference/{{digest}}"): (for_staff_pages(), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/similar"): (for_staff_pages(), {}),
+    ("POST", f"{ASSIGNMENT_PAGE}/similar"): (for_staff_pages(303), {}),
+    ("GET", f"{ASSIGNMENT_PAGE}/similar/pair"): (for_staff_pages(), PAIR),
+    ("GET", f"{ASSIGNMENT_PAGE}/export"): (for_staff_pages(ta=403), {}),
+    ("POST", f"{ASSIGNMENT_PAGE}/export"): (for_staff_pages(ta=403), {}),
+    ("POST", f"{ASSIGNMENT_PAGE}/anonymous"): (for_staff_pages(303, ta=403), {}),
+    ("POST", f"{ASSIGNMENT_PAGE}/retry"): (for_staff_pages(303), {}),
+    ("GET", SUBMISSION_PAGE): (for_staff_pages(), {}),
+    ("GET", f"{SUBMISSION_PAGE}/pictures/{{digest}}"): (for_staff_pages(), {}),
+    ("GET", f"{SUBMISSION_PAGE}/files/{{number}}"): (for_staff_pages(), {}),
+    ("GET", f"{SUBMISSION_PAGE}/archive"): (for_staff_pages(), {}),
+    ("POST", f"{SUBMISSION_PAGE}/marks"): (for_staff_pages(303), {}),
+    ("POST", f"{SUBMISSION_PAGE}/override"): (for_staff_pages(303, ta=403), {}),
+    ("POST", f"{SUBMISSION_PAGE}/requests/{{request_id}}"): (for_staff_pages(303), {}),
+    ("POST", "/sign-out"): ({who: 303 if status == 200 else DOOR for who, status in ANY_STAFF.items()}, {}),
+}
+
+
 @pytest.mark.parametrize("school", ["sqlite", "postgresql"], indirect=True)
 def test_every_route_as_everyone(school):
     routes = iter_route_contexts(school.http.app.routes)
-    assert {(method, route.path) for route in routes for method in route.methods} == ROUTES.keys()
+    assert {(method, route.path) for route in routes for method in route.methods} == ROUTES.keys() | PAGES.keys()
 
     school.tokens |= {"revoked": school.tokens["003"], "dropped": school.tokens["004"]}
     school.ok("admin", "POST", "/api/courses/rl/tokens/revoke", **REVOKED)
@@ -131,6 +176,44 @@ def test_every_route_as_everyone(school):
             secrets += [submission] * (who != "001" and "{submission_id}" not in path)
             assert not [secret for secret in secrets if secret in answers[who].text], (who, path)
     assert school.ask("admin", "GET", "/api/me").status_code == 401
+
+
+@pytest.mark.parametrize("school", ["sqlite", "postgresql"], indirect=True)
+def test_every_page_as_everyone(school):
+    school.tokens |= {"revoked": school.tokens["ta2"], "dropped": school.tokens["other-ta2"]}
+    visitors = {who: Visitor(school, who) for who in ANY_STAFF}
+    school.ok("admin", "POST", "/api/courses/rl/tokens/revoke", json={"people": ["ta2"]})
+    school.ok("admin", "POST", "/api/courses/other/drop", json={"person": "ta2"})
+    figure = school.ok("ta", "GET", f"/api/spec-versions/{school.version['id']}/exhibits")[0]["pictures"][0]
+    finding = {"subject": "grid", "status": "failed", "message": "Wrong.", "pictures": [figure]}
+    checks = [check("values", 0, 70, findings=[finding]), check("plot", 0, 20, "review")]
+    submission, _ = (school.submit(who, checks=checks) for who in ("001", "002"))
+    request = school.ok("001", "POST", f"/api/submissions/{submission}/requests", json={"text": OWN_WORDS})
+    names = {"course": "rl", "assignment": "planning", "submission_id": submission, "request_id": request["id"]}
+    names |= {"name": "pages.css", "number": 0, "digest": digest_of(checks[0].findings[0].pictures[0])}
+    fields = CLASSMATE | {"score": "1", f"answer:{request['id']}": "No."}
+
+    def status(answer):
+        return DOOR if answer.headers.get("Location", "").startswith("/?") else answer.status_code
+
+    for (method, path), (expected, sent) in PAGES.items():
+        address = path.format(**names)
+        if method == "POST" and path != "/sign-in":
+            assert visitors["admin"].post(address, data=fields).status_code == 403, f"{path} needs no seal"
+        answers = {
+            who: visitor.send_form(address, fields) if method == "POST" else visitor.get(address, **sent)
+            for who, visitor in visitors.items()
+        }
+        assert {who: status(answer) for who, answer in answers.items()} == expected, (method, path)
+        for who in ("001", "002", *OUTSIDERS, *STRANGERS):
+            assert not [secret for secret in (OWN_WORDS, "Student 001", "Planning") if secret in answers[who].text]
+
+
+def test_the_pages_cookie_opens_no_route_of_the_api(school):
+    admin = Visitor(school, "admin")
+    names = dict.fromkeys(("version_id", "submission_id", "request_id"), 1) | {"course": "rl", "assignment": "planning"}
+    for (method, path), (expected, sent) in ROUTES.items():
+        assert admin.request(method, path.format(**names), **sent).status_code == expected[None], (method, path)
 
 
 def test_only_an_instructor_submits_for_someone_else(school):

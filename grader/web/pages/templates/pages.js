@@ -6,7 +6,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 for (const select of all(".filters select")) select.addEventListener("change", () => select.form.requestSubmit());
 
 // Panes change without a load, so that what has been typed stays. The next submission opens on the same pane.
-const tabs = all(".panes a");
+const tabs = all(".panes a:not(.to-rubric)");
 
 function showPane(tab) {
   for (const each of tabs) {
