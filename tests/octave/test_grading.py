@@ -126,6 +126,12 @@ def test_a_right_planner_passes(grader_for, returns, variable):
     assert check.status == "passed", (check.message, check.found)
 
 
+def test_a_time_out_goes_to_a_ta(grader_for):
+    spec = maze("values", "kind: planner, function: plan, gamma: 0.9, cpu_seconds: 0.2")
+    files = {"plan.m": "function Q = plan(P, R, gamma)\nwhile true, end\nend"}
+    assert checks_of(grader_for(spec), files)["check"].status == "review"
+
+
 def test_the_same_seed_gives_the_same_report(grader_for):
     files = {"q_learning.m": Q_LEARNING.replace("max(Q(s2, :))", "Q(s2, a2)").replace("for ep", "rng shuffle\nfor ep")}
     first, again = (grader_for(learner_spec("q_learning")).grade("a.zip", zipped(files)) for _ in range(2))
