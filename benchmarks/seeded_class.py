@@ -59,7 +59,8 @@ def graded_samples(spec: Spec, lab: Lab) -> Material:
         [(sample.archive, grader.grade("submission.zip", sample.archive)) for sample in samples]
         for samples in (right_samples(spec), wrong_samples(spec))
     )
-    return Material(spec, grader.exhibits(), right, wrong or right, write_zip(starter_files(spec, grader.truth).items()))
+    starter = write_zip(starter_files(spec, grader.truth).items())
+    return Material(spec, grader.exhibits(), right, wrong or right, starter)
 
 
 def enrol(database: Database, students: int) -> dict[str, str]:

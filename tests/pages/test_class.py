@@ -91,9 +91,9 @@ def test_every_page_fits_a_phone_and_its_pictures_load(large, open_as):
     figure = page.get_by_role("group", name="plot").locator(".thumbnails img").first
     assert "The optimal policy" in figure.get_attribute("alt")
     assert figure.evaluate("image => image.decode().then(() => image.naturalWidth)")
-    with page.expect_response("**/files/*") as shown:
+    with page.expect_request("**/files/*") as shown:
         page.get_by_role("link", name="PDF").click()
-    assert shown.value.headers["content-type"] == "application/pdf"
+    assert page.request.get(shown.value.url).headers["content-type"] == "application/pdf"
 
 
 def test_a_rubric_item_cannot_name_a_figure_that_there_is_not(lab):

@@ -101,13 +101,16 @@ def test_an_instructor_answers_overrides_and_exports(school, visit):
     worksheet += b"Participant 1,Student 001,student-001@example.edu,Submitted,,100.00,Yes\n"
     page.goto(f"{PLANNING}/export")
     page.get_by_label("Moodle's worksheet").set_input_files({"name": "w.csv", "mimeType": "", "buffer": worksheet})
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export for Moodle").click()
-    assert "Submitted,55" in download.value.path().read_text()
-    page.get_by_role("button", name="Export for Spreadsheet").click()
-    expect(page.get_by_text("No score, so the cell is empty")).to_be_visible()
+    page.get_by_role("button", name="Export for Moodle").click()
+    expect(page.get_by_text("Not in the worksheet, so not exported")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
+    assert "Submitted,55" in download.value.path().read_text()
+    for absent in ("002", "003", "004"):
+        school.decide("excuse", person=absent)
+    page.goto(f"{PLANNING}/export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export for Spreadsheet").click()
     assert download.value.suggested_filename == "rl-planning.csv" and ",55," in download.value.path().read_text()
 
 
