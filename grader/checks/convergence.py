@@ -7,11 +7,11 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from grader.checks.learners.calibration import Settling, calibration
+from grader.checks.learners.exhibits import learning_exhibit, sweep_exhibit
+from grader.checks.learners.feasibility import require_trainable
+from grader.checks.learners.outcomes import Outcome, outcome_on
 from grader.checks.support.base import RunCheck
-from grader.checks.support.calibration import Settling, calibration
-from grader.checks.support.feasibility import require_trainable
-from grader.checks.support.learner_exhibits import learning_exhibit, sweep_exhibit
-from grader.checks.support.outcomes import Outcome, outcome_on
 from grader.checks.support.pictures import binned, curve, grid_picture
 from grader.checks.support.verdict import Verdict, failed, over_instances, passed
 from grader.report.pictures import Curve, CurvePicture, Exhibit, Picture

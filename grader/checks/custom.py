@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
+from grader.checks.learners.training import train
 from grader.checks.support.base import RunCheck
 from grader.checks.support.endings import ending_verdict, returned_array
 from grader.checks.support.finding_files import required_file
 from grader.checks.support.pictures import grid_picture
 from grader.checks.support.plans import plan_on
-from grader.checks.support.training import train
 from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed, review
-from grader.checks.support.walks import walk_on
+from grader.checks.walks.reading import walk_on
 from grader.declaration import Identifier, Probability, Words
 from grader.errors import SpecCodeError
 from grader.evidence import Ending

@@ -6,13 +6,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from grader.checks.learners.choices import choices_in, choices_on_initial_table
+from grader.checks.learners.exploration_diagnosis import BUGS, fits, name_bug, rule_in_words
+from grader.checks.learners.probes import Kind, probe
+from grader.checks.learners.readings import reading_of
+from grader.checks.learners.rule_diagnosis import diagnose, explain
+from grader.checks.learners.training import Training, train
 from grader.checks.support.base import RunCheck
-from grader.checks.support.choices import choices_in, choices_on_initial_table
-from grader.checks.support.exploration_diagnosis import BUGS, fits, name_bug, rule_in_words
-from grader.checks.support.probes import Kind, probe
-from grader.checks.support.readings import reading_of
-from grader.checks.support.rule_diagnosis import diagnose, explain
-from grader.checks.support.training import Training, train
 from grader.checks.support.verdict import UnusableError, Verdict, failed, hidden_then_practice, passed
 from grader.declaration import FieldError
 from grader.runs.base import RunDeclaration

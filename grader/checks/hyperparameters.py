@@ -6,9 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from grader.checks.support.base import RunCheck
-from grader.checks.support.finding_files import required_file, why_not_found
-from grader.checks.support.tuning import (
+from grader.checks.learners.tuning import (
     Configuration,
     Tuning,
     configurations_of,
@@ -17,6 +15,8 @@ from grader.checks.support.tuning import (
     typical_return,
     usual_tunings,
 )
+from grader.checks.support.base import RunCheck
+from grader.checks.support.finding_files import required_file, why_not_found
 from grader.checks.support.verdict import Verdict, failed, passed
 from grader.declaration import FieldError, Probability
 from grader.intake.submission import Submission

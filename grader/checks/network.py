@@ -2,8 +2,8 @@
 
 from typing import ClassVar, Literal
 
+from grader.checks.networks.network_form import network_verdict
 from grader.checks.support.base import RunCheck
-from grader.checks.support.network_form import network_verdict
 from grader.checks.support.verdict import Verdict
 from grader.runs.case import Case
 from grader.runs.network import NetworkRun

@@ -6,12 +6,12 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from grader.checks.learners.exhibits import optimum_exhibit
+from grader.checks.learners.feasibility import require_trainable
+from grader.checks.learners.outcomes import outcome_on, renumbered_training
+from grader.checks.networks.dqn_outcome import dqn_verdict
+from grader.checks.networks.dqn_pictures import dqn_exhibit
 from grader.checks.support.base import RunCheck
-from grader.checks.support.dqn_outcome import dqn_verdict
-from grader.checks.support.dqn_pictures import dqn_exhibit
-from grader.checks.support.feasibility import require_trainable
-from grader.checks.support.learner_exhibits import optimum_exhibit
-from grader.checks.support.outcomes import outcome_on, renumbered_training
 from grader.checks.support.pictures import policies_side_by_side
 from grader.checks.support.policies import (
     greedy_actions,
@@ -20,9 +20,9 @@ from grader.checks.support.policies import (
     share_between,
     start_value,
 )
-from grader.checks.support.shortcuts import shortcut
 from grader.checks.support.verdict import Verdict, failed, over_instances, passed
-from grader.checks.support.walks import best_path, matrices_of, path_exhibit, paths_side_by_side, shown, walk_on
+from grader.checks.walks.reading import best_path, matrices_of, path_exhibit, paths_side_by_side, shown, walk_on
+from grader.checks.walks.shortcuts import shortcut
 from grader.declaration import Declaration, Probability
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.checks.support.base import RunCheck
 from grader.checks.support.verdict import Verdict, over_instances, passed
-from grader.checks.support.walks import Walk, best_path, shown, walk_on
+from grader.checks.walks.reading import Walk, best_path, shown, walk_on
 from grader.evidence import Ending
 from grader.report.pictures import Sketch
 from grader.runs.case import Case

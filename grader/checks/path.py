@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import ClassVar, Literal
 
 from grader.checks.support.base import RunCheck
-from grader.checks.support.shortcuts import shortcut
 from grader.checks.support.verdict import Verdict, over_instances, passed
-from grader.checks.support.walks import paths_side_by_side, walk_on
+from grader.checks.walks.reading import paths_side_by_side, walk_on
+from grader.checks.walks.shortcuts import shortcut
 from grader.runs.case import Case
 from grader.runs.path import PathRun
 from grader.worlds.base import Instance

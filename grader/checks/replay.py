@@ -6,10 +6,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from grader.checks.networks.dqn_pictures import dqn_exhibit, with_pictures
+from grader.checks.networks.dqn_training import Training, certain_fault, training_on
+from grader.checks.networks.torch_runs import require_torch_code
 from grader.checks.support.base import RunCheck
-from grader.checks.support.dqn_pictures import dqn_exhibit, with_pictures
-from grader.checks.support.dqn_training import Training, certain_fault, training_on
-from grader.checks.support.torch_runs import require_torch_code
 from grader.checks.support.verdict import Verdict, failed, over_instances, passed
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from grader.checks.support.base import RunCheck
 from grader.checks.support.verdict import UnusableError, Verdict, failed, passed, review
-from grader.checks.support.walks import Walk, walk_on
+from grader.checks.walks.reading import Walk, walk_on
 from grader.declaration import Declaration, Probability
 from grader.runs.case import Case
 from grader.runs.path import PathRun

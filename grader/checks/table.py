@@ -12,9 +12,9 @@ from pydantic import Field
 from grader.checks.support.base import RunCheck
 from grader.checks.support.finding_files import required_file, the_file
 from grader.checks.support.listings import state_listing
-from grader.checks.support.task1_table import judge_task1, task1_exhibit
 from grader.checks.support.tolerances import require_telling
 from grader.checks.support.verdict import Verdict, failed, passed, review
+from grader.checks.walks.task1_table import judge_task1, task1_exhibit
 from grader.intake.tables import TableError, read_matrix
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case

@@ -2,8 +2,8 @@
 
 from typing import ClassVar, Literal
 
+from grader.checks.networks.loss_gradient import loss_verdict
 from grader.checks.support.base import RunCheck
-from grader.checks.support.loss_gradient import loss_verdict
 from grader.checks.support.verdict import Verdict
 from grader.runs.case import Case
 from grader.runs.loss import LossRun

@@ -6,12 +6,12 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from grader.checks.learners.exhibits import optimum_exhibit
+from grader.checks.learners.probes import probe
+from grader.checks.learners.rule_diagnosis import diagnose
+from grader.checks.learners.rule_wording import BUGS, RULE_NAMES, TARGETS
+from grader.checks.learners.training import Training, train
 from grader.checks.support.base import RunCheck
-from grader.checks.support.learner_exhibits import optimum_exhibit
-from grader.checks.support.probes import probe
-from grader.checks.support.rule_diagnosis import diagnose
-from grader.checks.support.rule_wording import BUGS, RULE_NAMES, TARGETS
-from grader.checks.support.training import Training, train
 from grader.checks.support.verdict import Verdict, failed, hidden_then_practice, passed
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case

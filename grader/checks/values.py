@@ -7,8 +7,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from grader.checks.learners.exhibits import optimum_exhibit
 from grader.checks.support.base import RunCheck
-from grader.checks.support.learner_exhibits import optimum_exhibit
 from grader.checks.support.pictures import grid_picture, policies_side_by_side
 from grader.checks.support.plans import first_index, plan_evidence, plan_on
 from grader.checks.support.policies import optimal_actions

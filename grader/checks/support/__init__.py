@@ -1,1 +1,1 @@
-"""What several kinds of check share: verdicts, readings of evidence, wording and pictures."""
+"""What checks of every kind share: their base, verdicts, wording and pictures."""

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.checks.support.dqn_training import Training
-from grader.checks.support.network_form import in_words
+from grader.checks.networks.dqn_training import Training
+from grader.checks.networks.network_form import in_words
+from grader.checks.networks.torch_runs import runs_of_kind
 from grader.checks.support.pictures import curve, grid_picture, policies_side_by_side
 from grader.checks.support.policies import greedy_actions, optimal_actions, policy_share, start_value
-from grader.checks.support.torch_runs import runs_of_kind
 from grader.checks.support.verdict import Verdict
 from grader.errors import GraderError
 from grader.report.pictures import Curve, CurvePicture, Exhibit

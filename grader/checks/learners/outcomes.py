@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grader.checks.support.calibration import Settling
-from grader.checks.support.readings import Reading, reading_of, settling_of
-from grader.checks.support.rule_diagnosis import diagnose, explain
-from grader.checks.support.training import Training, train
+from grader.checks.learners.calibration import Settling
+from grader.checks.learners.readings import Reading, reading_of, settling_of
+from grader.checks.learners.rule_diagnosis import diagnose, explain
+from grader.checks.learners.training import Training, train
 from grader.checks.support.verdict import UnusableError, failed
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from grader.checks.support.calibration import calibration, reference_runs
+from grader.checks.learners.calibration import calibration, reference_runs
+from grader.checks.learners.rule_wording import RULE_NAMES
 from grader.checks.support.pictures import binned, curve, grid_picture, policy_picture
-from grader.checks.support.rule_wording import RULE_NAMES
 from grader.report.pictures import CurvePicture, Exhibit
 from grader.runs.learner import LearnerRun, Task
 from grader.runs.truth import Truth

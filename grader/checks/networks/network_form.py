@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.checks.support.torch_runs import network_in, parameters_in, require_torch_code, returned_evidence
+from grader.checks.networks.torch_runs import network_in, parameters_in, require_torch_code, returned_evidence
 from grader.checks.support.verdict import Verdict, failed, passed, settled
 from grader.runs.case import Case
 from grader.runs.network import NetworkRun

@@ -2,7 +2,7 @@
 
 import math
 
-from grader.checks.support.calibration import reference_runs
+from grader.checks.learners.calibration import reference_runs
 from grader.declaration import DistantFieldError
 from grader.runs.learner import LearnerRun
 from grader.runs.truth import Truth

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from grader.checks.support.own_rates import SAME_RATE, acts_on, fitted_rates
-from grader.checks.support.probes import probe
-from grader.checks.support.readings import reading_of
-from grader.checks.support.training import History, Training, train
+from grader.checks.learners.own_rates import SAME_RATE, acts_on, fitted_rates
+from grader.checks.learners.probes import probe
+from grader.checks.learners.readings import reading_of
+from grader.checks.learners.training import History, Training, train
 from grader.runs.case import Case
 from grader.runs.learner import Strategy
 from reference.mistakes import mistakes_for

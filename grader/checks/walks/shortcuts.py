@@ -4,7 +4,7 @@ from itertools import product
 from typing import get_args
 
 from grader.checks.support.verdict import Verdict, failed
-from grader.checks.support.walks import walk_on
+from grader.checks.walks.reading import walk_on
 from grader.runs.case import Case
 from reference.hidden_rewards import Moves, could_look_ahead
 

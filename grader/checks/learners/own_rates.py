@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from grader.checks.support.choices import choices_in
-from grader.checks.support.exploration_diagnosis import fits
-from grader.checks.support.training import Training
+from grader.checks.learners.choices import choices_in
+from grader.checks.learners.exploration_diagnosis import fits
+from grader.checks.learners.training import Training
 from reference.choices import right_behaviours
 from reference.mdp import Floats
 from reference.replay import Rates, final_table, right_forms

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from grader.checks.support.verdict import Verdict, failed, passed, review
-from grader.checks.support.walks import matrices_of, path_exhibit
+from grader.checks.walks.reading import matrices_of, path_exhibit
 from grader.intake.tables import Row, TableError, read_table
 from grader.report.pictures import Exhibit, TablePicture
 from grader.runs.case import Case

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from grader.checks.networks.loss_gradient import loss_verdict
+from grader.checks.networks.network_form import in_words, network_verdict
+from grader.checks.networks.torch_runs import Network, network_in, runs_of_kind
 from grader.checks.support.endings import ending_verdict
-from grader.checks.support.loss_gradient import loss_verdict
-from grader.checks.support.network_form import in_words, network_verdict
 from grader.checks.support.policies import greedy_actions, policy_share
-from grader.checks.support.torch_runs import Network, network_in, runs_of_kind
 from grader.checks.support.verdict import UnusableError, Verdict, failed, review
 from grader.evidence import Ending, Evidence
 from grader.runs.case import TIME_LIMITS, Case

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.checks.support.torch_runs import require_torch_code, returned_evidence, runs_of_kind
+from grader.checks.networks.torch_runs import require_torch_code, returned_evidence, runs_of_kind
 from grader.checks.support.verdict import Verdict, failed, hidden_then_practice, passed, settled
 from grader.report.pictures import TablePicture
 from grader.runs.case import Case

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grader.checks.support.calibration import Settling, first_span, settling
-from grader.checks.support.choices import choices_in, choices_on_initial_table
-from grader.checks.support.training import History, Training
+from grader.checks.learners.calibration import Settling, first_span, settling
+from grader.checks.learners.choices import choices_in, choices_on_initial_table
+from grader.checks.learners.training import History, Training
 from grader.runs.case import Case
 from reference.choices import against_each, right_behaviours
 from reference.replay import final_table, right_forms

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.checks.support.training import History, Training
+from grader.checks.learners.training import History, Training
 from reference.choices import Choices
 from reference.mdp import Floats
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from grader.checks.support.dqn_pictures import with_pictures
-from grader.checks.support.dqn_training import Training, certain_fault, faulty_parts, training_on
-from grader.checks.support.torch_runs import require_torch_code
+from grader.checks.networks.dqn_pictures import with_pictures
+from grader.checks.networks.dqn_training import Training, certain_fault, faulty_parts, training_on
+from grader.checks.networks.torch_runs import require_torch_code
 from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed, review
 from grader.runs.case import Case
 from grader.runs.dqn import DqnRun

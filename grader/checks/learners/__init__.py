@@ -1,0 +1,1 @@
+"""What the checks of tabular learners share: probes, replays, diagnoses and calibration."""

@@ -1,0 +1,1 @@
+"""What the checks of a path run share."""
