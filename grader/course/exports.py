@@ -12,7 +12,6 @@ from grader.client.review import Format
 from grader.client.terms import ExportFile
 from grader.course.access import Actor, find_assignment, find_course
 from grader.course.reckoning import in_order
-from grader.course.regrades import outdated
 from grader.course.results import stored_report
 from grader.course.scores import enrolled, notes_on
 from grader.course.tables import Assignment, Member, Standing, Submission
@@ -48,7 +47,7 @@ def export(session: Session, actor: Actor, course: str, name: str, form: Format,
         file_name, made = f"{stem}-moodle.csv", moodle_worksheet(grades, worksheet)
     else:
         raise BellmarkError('Moodle takes only its own sheet. Choose "Download grading worksheet" there, and give it.')
-    return _file(file_name, made.data, _cautions(session, assignment, rows) + made.warnings)
+    return _file(file_name, made.data, _cautions(assignment, rows) + made.warnings)
 
 
 def export_course(session: Session, actor: Actor, name: str) -> ExportFile:
@@ -58,7 +57,7 @@ def export_course(session: Session, actor: Actor, name: str) -> ExportFile:
     warnings: list[str] = []
     for assignment in in_order(session, course):
         rows = _rows(session, assignment)
-        warnings += [f"{assignment.name}: {caution}" for caution in _cautions(session, assignment, rows)]
+        warnings += [f"{assignment.name}: {caution}" for caution in _cautions(assignment, rows)]
         for row in rows.values():
             so_far = totals.get(row.id) or GradeRow(row.id, row.email, row.name, row.section, score=0)
             cell = "excused" if row.excused else "" if row.score is None else row.score
@@ -101,13 +100,15 @@ def _rows(session: Session, assignment: Assignment) -> dict[Standing, GradeRow]:
     }
 
 
-def _cautions(session: Session, assignment: Assignment, rows: dict[Standing, GradeRow]) -> tuple[str, ...]:
-    old = set(session.scalars(outdated(assignment)))
+def _cautions(assignment: Assignment, rows: dict[Standing, GradeRow]) -> tuple[str, ...]:
+    current = (None, assignment.live_version_id)
     return named_warnings(
         {
             "Not final, since a TA has yet to mark it": [row for each, row in rows.items() if each.open_checks],
             "Not final, since an attempt has no result yet": [row for each, row in rows.items() if each.pending],
-            "Graded by an earlier version of the spec": [r for each, r in rows.items() if each.submission_id in old],
+            "Graded by an earlier version of the spec": [
+                row for each, row in rows.items() if each.version_id not in current
+            ],
         }
     )
 
