@@ -7,7 +7,7 @@ from typing import get_args
 
 import jinja2
 
-from grader.checks.support.rule_wording import RULE_NAMES, TARGETS
+from grader.checks.learners.rule_wording import RULE_NAMES, TARGETS
 from reference.replay import RuleName
 
 _TEMPLATES = Path(__file__).parent / "templates"
