@@ -96,6 +96,12 @@ def _with_password(files):
     return bytes(archive)
 
 
+def test_a_crash_on_hidden_matrices_alone_does_not_send_the_student_to_a_traceback(grader):
+    (practice,) = grader.truth.instances("task2", hidden=False)
+    check = checks_of(grader, handed_in(f"path if qevalreward.sum() == {practice.matrix.sum()} else 1 // 0"))["output"]
+    assert check.bug == "crash" and check.hint.startswith("The practice run did not stop")
+
+
 def test_a_fault_of_the_graders_is_no_score(grader, monkeypatch):
     def broken(*arguments):
         raise GraderError("No sandbox.")

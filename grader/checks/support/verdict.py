@@ -9,6 +9,11 @@ from grader.runs.case import Case
 from grader.runtimes.base import EntryError
 from grader.worlds.base import Instance
 
+_CRASHES_ONLY_WHEN_HIDDEN = (
+    "The practice run did not stop, so look for what depends on the instance or on chance: "
+    "an index at the world's edge, a typed-in size, or a loop that ends early."
+)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -118,6 +123,8 @@ def over_instances(
     if len(counted) > 1:
         kind = "hidden" if case.counted(run_name)[0].hidden else "practice"
         message += f" ({len(faults)} of {len(counted)} {kind} instances did not pass.)"
+    if first.bug == "crash" and all(verdict.bug != "crash" for verdict in judged(public)):
+        first = replace(first, hint=_CRASHES_ONLY_WHEN_HIDDEN)
     return replace(first, credit=credit, message=message, findings=findings)
 
 
@@ -129,7 +136,9 @@ def hidden_then_practice(case: Case, judge: Callable[[bool], Verdict]) -> Verdic
     if case.practice:
         return verdict.about("practice probe")
     practice = settled(lambda: judge(False))
-    if practice.bug == verdict.bug == "crash":
+    if verdict.bug == "crash" != practice.bug:
+        verdict = replace(verdict, hint=_CRASHES_ONLY_WHEN_HIDDEN)
+    elif verdict.bug == "crash":
         error = practice.found.partition("\n")[0][:200]
         verdict = replace(verdict, message=f"{verdict.message} On the practice probe: {error}")
     return replace(verdict, findings=(practice.finding("practice probe"),)).about("hidden probe", hidden=True)
