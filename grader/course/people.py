@@ -80,10 +80,10 @@ def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequ
     lines: dict[Member, int] = {}
     members = []
     for entry, old in zip(roster, known, strict=True):
-        member = old or Member(course_id=course.id, roster_id=entry.id)
+        member = old or Member(course_id=course.id, roster_id=entry.id, role="student")
         if member in lines:
             raise ConflictError(f"Lines {lines[member]} and {entry.line} are both {member.roster_id}.")
-        if old is not None and old.id == actor.member_id and entry.role != old.role:
+        if old is not None and old.id == actor.member_id and entry.role not in (None, old.role):
             raise ConflictError(f"Line {entry.line} would make you a {entry.role}. Give it the role instructor.")
         lines[member] = entry.line
         _update(member, entry)
@@ -178,11 +178,10 @@ def _known(directory: Directory, entry: RosterEntry) -> Member | None:
 
 
 def _update(member: Member, entry: RosterEntry) -> None:
-    member.role = entry.role
     if entry.id.casefold() != entry.email.casefold():
         member.roster_id = entry.id
     # Each system's export has other columns, so a missing one must not wipe what another gave.
-    for field in ("email", "name", "section", "canvas_id", "moodle_id"):
+    for field in ("role", "email", "name", "section", "canvas_id", "moodle_id"):
         setattr(member, field, getattr(entry, field) or getattr(member, field) or "")
 
 

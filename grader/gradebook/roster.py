@@ -53,7 +53,7 @@ class RosterEntry:
     id: str
     email: str
     name: str = ""
-    role: Role = "student"
+    role: Role | None = None
     section: str = ""
     canvas_id: str = ""
     moodle_id: str = ""
@@ -98,14 +98,14 @@ def _plain_entry(row: Row) -> RosterEntry:
     whole = row.text("name") or row.text("student")
     # Beside a first name and no last name, "Name" is the last name.
     name = f"{first} {last or whole}" if first and (last or first not in whole) else whole or last
-    role = _ROLES.get(fold(_value(row, "role")) or "student")
-    if role is None:
+    role_word = fold(_value(row, "role"))
+    if role_word and role_word not in _ROLES:
         raise row.error("role", "is not a role. Write student, ta or instructor")
     return RosterEntry(
         id=_value(row, "id") or _value(row, "sis user id"),
         email=_value(row, "email"),
         name=name,
-        role=role,
+        role=_ROLES.get(role_word),
         section=row.text("section"),
         canvas_id=_value(row, "canvas id"),
         moodle_id=_value(row, "moodle id"),
@@ -125,7 +125,7 @@ def _canvas_entries(table: Table) -> Iterator[RosterEntry]:
             continue
         email = login if "@" in login else ""
         person_id = sis_id or (canvas_id if email else login) or canvas_id
-        yield RosterEntry(person_id, email, name, "student", row.text("section"), canvas_id, line=row.line)
+        yield RosterEntry(person_id, email, name, section=row.text("section"), canvas_id=canvas_id, line=row.line)
 
 
 def _value(row: Row, name: str) -> str:

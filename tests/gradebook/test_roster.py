@@ -51,8 +51,8 @@ def test_forms(text, expected):
 @pytest.mark.parametrize("text", [CANVAS, CANVAS.replace(",", ";").replace("; ", ", ").replace(".00", ",00")])
 def test_canvas(text):
     assert read_roster(text.encode("utf-8-sig")) == [
-        RosterEntry("007", EMAIL, "One, Student", "student", "Lab A", "4711", line=4),
-        RosterEntry("stwo", "", "Two, Student", "student", "Lab B", "4712", line=5),
+        RosterEntry("007", EMAIL, "One, Student", None, "Lab A", "4711", line=4),
+        RosterEntry("stwo", "", "Two, Student", None, "Lab B", "4712", line=5),
     ]
 
 
