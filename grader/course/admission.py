@@ -149,4 +149,4 @@ def _queue(session: Session, actor: Actor, submission: Submission, behalf: OnBeh
     cause = Cause(actor.name, "submit", detail, behalf.reason if behalf else "")
     settle_submission(session, submission, cause, always_record=behalf is not None)
     if found.rejection is not None:
-        store_report(session, job, bare_report(submission, version, "rejected", found.rejection))
+        store_report(session, job, bare_report(submission, "rejected", found.rejection))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.client.messages import VersionState
@@ -40,7 +40,7 @@ def stored_spec(database: Database, archive_sha256: str) -> Spec:
 
 
 def upload_spec(database: Database, actor: Actor, course_name: str, archive: bytes, due: str | None) -> VersionState:
-    """Queues a new version's verification. The latest version, sent again, only changes the due time."""
+    """Queues a new version's verification. The latest that has not failed, sent again, only changes the due time."""
     with database.read() as session:
         zone = find_course(session, actor, course_name, "instructor").timezone
     due_at = None if due is None else read_time(due, zone)
@@ -48,13 +48,13 @@ def upload_spec(database: Database, actor: Actor, course_name: str, archive: byt
     needs, changes = requirements(spec, None), _changes(database, course_name, spec)
     with database.write() as session:
         assignment = _assignment(session, find_course(session, actor, course_name, "instructor"), spec.name)
-        version = session.scalar(
-            select(SpecVersion).filter_by(assignment_id=assignment.id).order_by(SpecVersion.number.desc()).limit(1)
-        )
-        if version is None or version.digest != spec.digest or version.status in ("failed", "error"):
+        newest_first = select(SpecVersion).filter_by(assignment_id=assignment.id).order_by(SpecVersion.number.desc())
+        versions = session.scalars(newest_first).all()
+        version = next((each for each in versions if each.status in ("verifying", "passed")), None)
+        if version is None or version.digest != spec.digest:
             version = SpecVersion(
                 assignment=assignment,
-                number=version.number + 1 if version else 1,
+                number=len(versions) + 1,
                 archive_sha256=save_archive(session, archive),
                 digest=spec.digest,
                 title=spec.title,
@@ -86,9 +86,6 @@ def accept_version(session: Session, job: Job, exhibits: tuple[Exhibit, ...], st
     if assignment.live_version is None or assignment.live_version.number < version.number:
         assignment.live_version_id = version.id
         due_at = version.due_at or assignment.due_at
-        versions = select(SpecVersion.id).filter_by(assignment_id=assignment.id)
-        waiting = update(Job).filter_by(kind="grade", state="queued").where(Job.version_id.in_(versions))
-        session.execute(waiting.values(version_id=version.id))
         record(session, assignment.course, Cause(version.uploaded_by, "spec", f"version {version.number}"), assignment)
     else:
         due_at = assignment.due_at or version.due_at

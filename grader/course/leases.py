@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from grader.client.messages import Progress
 from grader.course.database import insert, now
 from grader.course.queue import running_jobs, spelled, take_next
-from grader.course.tables import Job, JobKind, Worker
+from grader.course.tables import Job, JobKind, SpecVersion, Worker
 
 LEASE = timedelta(seconds=15)
 MAX_TRIES = 5
@@ -45,6 +45,9 @@ def claim(session: Session, worker: str, languages: Collection[str]) -> Claim | 
         job = take_next(session, languages, running, moment)
     if job is None:
         return None
+    # The spec may have been corrected since the job was queued, or since its last try.
+    if job.kind == "grade" and (live_id := job.version.assignment.live_version_id):
+        job.version = session.get_one(SpecVersion, live_id)
     job.state, job.worker, job.lease = "running", worker, secrets.token_hex(16)
     job.started_at, job.lease_until = moment, moment + LEASE
     job.progress_done, job.progress_total, job.progress_title = 0, 0, ""
@@ -53,7 +56,7 @@ def claim(session: Session, worker: str, languages: Collection[str]) -> Claim | 
         lease=job.lease,
         kind=job.kind,
         needs=job.needs,
-        version_id=job.version_id,
+        version_id=job.version.id,
         submission_id=job.submission_id,
         assignment_id=job.version.assignment_id,
         spec_sha256=job.version.archive_sha256,

@@ -65,7 +65,7 @@ def require_slot_here(database: Database) -> int:
 
 def retry_submission(session: Session, actor: Actor, submission_id: str) -> list[Job]:
     submission = find_submission(session, actor, submission_id, "ta")
-    jobs = _on_live_spec(revive(session, Job.submission_id == submission.id))
+    jobs = revive(session, Job.submission_id == submission.id)
     if not jobs:
         raise ConflictError(f"Submission {submission.id} has no failed job to retry.")
     return jobs
@@ -74,15 +74,7 @@ def retry_submission(session: Session, actor: Actor, submission_id: str) -> list
 def retry_assignment(session: Session, actor: Actor, course: str, name: str) -> list[Job]:
     assignment = find_assignment(session, actor, course, name, "ta")
     versions = select(SpecVersion.id).filter_by(assignment_id=assignment.id)
-    return _on_live_spec(revive(session, Job.version_id.in_(versions)))
-
-
-def _on_live_spec(jobs: list[Job]) -> list[Job]:
-    # The fault may have been the spec's, and a corrected upload the fix.
-    for job in jobs:
-        if job.kind == "grade":
-            job.version_id = job.version.assignment.live_version_id or job.version_id
-    return jobs
+    return revive(session, Job.version_id.in_(versions))
 
 
 def _failed_job(job: Job) -> FailedJob:

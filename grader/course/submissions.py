@@ -13,9 +13,9 @@ from grader.course.results import stored_report
 from grader.course.scores import notes_on, own_results
 from grader.course.standings import bound_up_with
 from grader.course.storage import load_archive
-from grader.course.tables import Job, SpecVersion, Standing, Submission
+from grader.course.tables import Job, Standing, Submission
 from grader.course.tally import marks_on, with_marks
-from grader.course.terms import hidden_released, marks_released, team_standings, terms_for
+from grader.course.terms import hidden_released, live_version, marks_released, team_standings, terms_for
 from grader.course.times import local
 from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
@@ -46,9 +46,9 @@ def submission_state(session: Session, actor: Actor, submission: Submission) -> 
             report = report.model_copy(update={"message": message})
     elif job.state == "failed":
         message = f"The grader failed {job.tries} times: {job.error}" if actor.is_staff else FAULT_MESSAGE
-        report = bare_report(submission, job.version, "error", message)
+        report = bare_report(submission, "error", message)
     else:
-        report = bare_report(submission, job.version, "running" if job.state == "running" else "queued")
+        report = bare_report(submission, "running" if job.state == "running" else "queued")
         progress = progress_of(session, job)
     if not actor.is_staff:
         report = report if hidden_released(session, assignment) else report.for_student()
@@ -107,7 +107,7 @@ def _blurred(progress: Progress) -> Progress:
     return Progress(done=STUDENT_PROGRESS_STEPS * progress.done // progress.total, total=STUDENT_PROGRESS_STEPS)
 
 
-def bare_report(submission: Submission, version: SpecVersion, status: ReportStatus, message: str = "") -> Report:
+def bare_report(submission: Submission, status: ReportStatus, message: str = "") -> Report:
     return Report(
         id=submission.id,
         submission=submission.name,
@@ -115,7 +115,7 @@ def bare_report(submission: Submission, version: SpecVersion, status: ReportStat
         status=status,
         practice=submission.practice,
         message=message,
-        max_score=version.max_score,
+        max_score=live_version(submission.assignment).max_score,
     )
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.course import leases
 from grader.course.assignments import refuse_version
 from grader.course.times import local, read_time
 from grader.errors import BellmarkError
@@ -43,12 +44,18 @@ def test_rosters_with_and_without_ids_are_the_same_people(classroom):
     assert classroom.ask(token, "GET", "/api/me").json()["id"] == "009"
 
 
+def test_a_roster_without_roles_demotes_nobody(classroom):
+    people = enrol(classroom, b"id,section\nta,A\ninstructor,A\n009,B").json()
+    assert [person["role"] for person in people] == ["ta", "instructor", "student"]
+    assert enrol(classroom, b"id,role\nta,student").json()[0]["role"] == "student"
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [(b"777,student-001@example.edu", "belongs to 001"), (b"instructor,", "make you a student")],
+    [(b"777,student-001@example.edu,", "belongs to 001"), (b"instructor,,student", "make you a student")],
 )
 def test_a_roster_that_clashes_changes_nothing(classroom, row, cause):
-    answer = enrol(classroom, b"id,email\n003,student-003@example.edu\n" + row)
+    answer = enrol(classroom, b"id,email,role\n003,student-003@example.edu,\n" + row)
     assert answer.status_code == 409 and cause in answer.json()["detail"]
     assert classroom.scores().keys() == {"001", "002"}
 
@@ -73,6 +80,18 @@ def test_a_version_that_fails_changes_neither_the_spec_nor_the_due_time(classroo
     assert (state["version"], state["status"], state["message"]) == (2, "failed", "A right sample failed.")
     assert not classroom.submit().json()["receipt"]["late"]
     assert claim(classroom.database).version_id == classroom.version_id
+    assert classroom.upload(classroom.spec_archive).json()["id"] == classroom.version_id  # so nothing is outdated
+    assert classroom.upload(edited_spec("mended")).json()["version"] == 3
+
+
+def test_a_job_that_comes_back_after_an_upload_gets_the_new_version(classroom, edited_spec):
+    classroom.submitted()
+    running = claim(classroom.database, "stopped")
+    second = classroom.upload(edited_spec("second")).json()["id"]
+    classroom.pass_verification(claim(classroom.database))
+    with classroom.database.write() as session:
+        leases.release(session, running)
+    assert claim(classroom.database).version_id == second
 
 
 def test_the_later_upload_wins_whichever_is_verified_first(classroom, edited_spec):
