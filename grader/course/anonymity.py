@@ -8,6 +8,7 @@ from grader.course.access import Actor
 from grader.course.tables import Assignment, Standing
 from grader.report.model import Report
 
+ALIAS_PREFIX = "anon-"
 # A short number, or one plain word, may as well be a part of the program.
 TELLING = re.compile(r"(?!\d{1,5}$|[^\W\d_]+$).{4,}")
 _PROSE = {"message", "hint", "subject", "expected", "found", "output", "traceback"}
@@ -18,7 +19,7 @@ def is_blind(actor: Actor, assignment: Assignment) -> bool:
 
 
 def label(standing: Standing, *, anonymous: bool) -> str:
-    return f"anon-{standing.alias}" if anonymous else standing.member.roster_id
+    return ALIAS_PREFIX + standing.alias if anonymous else standing.member.roster_id
 
 
 def masker(team: Sequence[Standing]) -> Callable[[str], str]:

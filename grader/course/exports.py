@@ -38,7 +38,7 @@ def export(session: Session, actor: Actor, course: str, name: str, form: Format,
     rows = _rows(session, assignment)
     grades, stem = list(rows.values()), f"{assignment.course.name}-{assignment.name}"
     if form == "csv":
-        file_name, made = f"{stem}.csv", Export(plain_csv(grades), named_warnings({_UNSCORED: _unscored(grades)}))
+        file_name, made = f"{stem}.csv", Export(plain_csv(grades), _unscored(rows))
     elif form == "canvas":
         file_name, made = f"{stem}-canvas.csv", canvas_csv(grades, live_version(assignment).title)
     elif form == "gradescope":
@@ -57,7 +57,8 @@ def export_course(session: Session, actor: Actor, name: str) -> ExportFile:
     warnings: list[str] = []
     for assignment in in_order(session, course):
         rows = _rows(session, assignment)
-        warnings += [f"{assignment.name}: {caution}" for caution in _cautions(assignment, rows)]
+        cautions = _cautions(assignment, rows) + _unscored(rows)
+        warnings += [f"{assignment.name}: {caution}" for caution in cautions]
         for row in rows.values():
             so_far = totals.get(row.id) or GradeRow(row.id, row.email, row.name, row.section, score=0)
             cell = "excused" if row.excused else "" if row.score is None else row.score
@@ -70,11 +71,9 @@ def export_course(session: Session, actor: Actor, name: str) -> ExportFile:
     return _file(f"{course.name}.csv", plain_csv(list(totals.values())), warnings)
 
 
-_UNSCORED = "No score, so the cell is empty"
-
-
-def _unscored(grades: Sequence[GradeRow]) -> list[GradeRow]:
-    return [row for row in grades if row.score is None and not row.excused]
+def _unscored(rows: dict[Standing, GradeRow]) -> tuple[str, ...]:
+    unscored = [row for row in rows.values() if row.score is None and not row.excused]
+    return named_warnings({"No score, so the cell is empty": unscored})
 
 
 def _rows(session: Session, assignment: Assignment) -> dict[Standing, GradeRow]:

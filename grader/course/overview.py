@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from grader.client.review import Bin, BugCount, CheckRate, Overview
 from grader.course.access import Actor, find_assignment
+from grader.course.anonymity import ALIAS_PREFIX, is_blind
 from grader.course.assignments import stored_spec
 from grader.course.database import Database
 from grader.course.outcomes import count_outcomes
@@ -24,12 +25,13 @@ def overview(database: Database, actor: Actor, course: str, name: str) -> Overvi
         version = live_version(find_assignment(session, actor, course, name, "ta"))
     titles = {check.id: check.title for check in stored_spec(database, version.archive_sha256).definition.checks}
     with database.read() as session:
-        return _overview(session, session.get_one(Assignment, version.assignment_id), titles)
+        return _overview(session, actor, session.get_one(Assignment, version.assignment_id), titles)
 
 
-def _overview(session: Session, assignment: Assignment, titles: dict[str, str]) -> Overview:
+def _overview(session: Session, actor: Actor, assignment: Assignment, titles: dict[str, str]) -> Overview:
     version, taking_part = live_version(assignment), is_enrolled(assignment) & ~Standing.excused
-    facts = (Member.roster_id, Standing.score, Standing.attempts, Standing.days_late, Standing.open_checks)
+    shown_id = ALIAS_PREFIX + Standing.alias if is_blind(actor, assignment) else Member.roster_id
+    facts = (shown_id, Standing.score, Standing.attempts, Standing.days_late, Standing.open_checks)
     query = select(*facts, Standing.version_id, Standing.outcomes).join_from(Standing, Member).where(taking_part)
     students = session.connection().execute(query).all()
     # By column, since reading a row's field by name would take most of the time.

@@ -129,10 +129,10 @@ def _result(
     def late(attempt: Attempt) -> Lateness:
         return lateness(days_late(attempt.arrived_at, due_at, zone), rate, grace)
 
-    def worth(attempt: Attempt) -> tuple[float, int, Attempt]:
+    def worth(attempt: Attempt, points: float | None) -> tuple[float, int, Attempt]:
         """Of equals, the one that spends the fewest grace days, and then the later."""
         cost = late(attempt)
-        return cost.applied_to(attempt.merit or 0), -cost.grace_days, attempt
+        return cost.applied_to(points or 0), -cost.grace_days, attempt
 
     graded = [attempt for attempt in attempts if attempt.outcome == "graded"]
     waiting = [attempt for attempt in attempts if attempt.outcome is None]
@@ -141,7 +141,9 @@ def _result(
     if counted:
         rivals = []
     elif assignment.counts == "best":
-        counted, rivals = max(graded, key=worth, default=None), waiting
+        counted, rivals = max(graded, key=lambda each: worth(each, each.merit), default=None), waiting
+        if counted and not counted.open_checks:  # merit chose what to mark; among final results the score decides
+            counted = max((each for each in graded if not each.open_checks), key=lambda each: worth(each, each.score))
     else:
         counted = graded[-1] if graded else None
         rivals = [attempt for attempt in waiting if not counted or attempt > counted or attempt.id == chosen_id]

@@ -13,7 +13,7 @@ from grader.client.messages import ScoreRow
 from grader.client.review import Listing, Search
 from grader.client.terms import AttemptRow
 from grader.course.access import Actor, find_assignment
-from grader.course.anonymity import is_blind, label
+from grader.course.anonymity import ALIAS_PREFIX, is_blind, label
 from grader.course.lateness import days_late
 from grader.course.outcomes import fragment
 from grader.course.reckoning import Lens, Result, attempts_of, reckon
@@ -197,8 +197,8 @@ def _conditions(search: Search, blind: bool) -> list[ColumnElement[bool]]:
         words = [column.icontains(search.text, autoescape=True) for column in columns]
         # SQLite folds the case of ASCII alone, so a name that begins with an accent is also tried in capitals.
         words += [column.contains(search.text.title(), autoescape=True) for column in columns]
-        alias = Standing.alias.startswith(search.text.removeprefix("anon-"), autoescape=True)
-        is_alias = blind or search.text.startswith("anon-")
+        alias = Standing.alias.startswith(search.text.removeprefix(ALIAS_PREFIX), autoescape=True)
+        is_alias = blind or search.text.startswith(ALIAS_PREFIX)
         conditions.append(or_(Standing.submission_id == search.text, *words, *[alias] * is_alias))
     if search.only:
         groups = {

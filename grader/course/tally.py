@@ -28,7 +28,7 @@ def tally(session: Session, grading: Grading, report: Report) -> None:
 
 
 def merit(report: Report, marks: dict[str, Mark]) -> float:
-    """The score if all that is open went the student's way, and every rubric item earned its points.
+    """The score if all that is open went the student's way, and every rubric item that can be marked earned its points.
 
     Only the attempt that counts gets marked. By plain scores, a marked attempt would beat every unmarked one
     however much better its code, and by open points alone TAs would have to mark them all in turn.
@@ -36,7 +36,7 @@ def merit(report: Report, marks: dict[str, Mark]) -> float:
     hoped = dict(marks)
     for check in report.checks:
         is_for_points_alone = check.kind == "rubric" and check.max_score and not check.withdraws
-        if is_for_points_alone or (check.status == "review" and check.id not in marks):
+        if check.status == "review" and (is_for_points_alone or check.id not in marks):
             hoped[check.id] = Mark(score=check.max_score)
     return report.with_marks(hoped).score or 0
 

@@ -122,4 +122,4 @@ def _withdrawn(check: CheckResult, by: CheckResult) -> CheckResult:
 def _with_bonus(check: CheckResult, earned: float) -> CheckResult:
     if check.multiplier is None or check.status != "passed":
         return check
-    return check.model_copy(update={"score": round(earned * (check.multiplier - 1), 2)})
+    return check.model_copy(update={"score": round(check.score + earned * (check.multiplier - 1), 2)})

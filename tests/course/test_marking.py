@@ -31,6 +31,13 @@ def test_a_bonus_doubles_only_once_a_ta_confirms_it(school):
     assert school.row("001")["score"] == 70
 
 
+def test_a_bonus_keeps_points_of_its_own(school):
+    bonus = check("replay", 10, 10, "review", kind="replay", multiplier=2)
+    submission = school.submit("001", checks=(check("values", 60, 90), bonus))
+    school.mark("ta", submission, {"check": "replay", "accepted": True})
+    assert school.row("001")["score"] == 140
+
+
 def test_marks_that_are_refused_change_nothing(school):
     submission = school.submit("001")
     for wrong, status in (
@@ -100,6 +107,24 @@ def test_marking_does_not_decide_the_best_attempt_unless_it_costs_the_codes_poin
     assert (school.row("001")["submission_id"], school.row("001")["score"]) == (worse, 95)
 
 
+def test_the_best_attempt_is_not_one_that_cannot_earn_its_rubric_points(school):
+    school.rules(counts="best")
+    whole = school.submit("001", checks=(check("values", 70, 80), PLOT))
+    no_plot = school.submit("001", checks=(check("values", 75, 80), check("plot", 0, 20, "skipped", kind="rubric")))
+    school.mark("ta", whole, plot(15)).raise_for_status()
+    assert school.row("001")["score"] == 85
+    school.mark("ta", whole, plot(2))
+    assert (school.row("001")["submission_id"], school.row("001")["score"]) == (no_plot, 75)
+
+
+def test_of_two_marked_attempts_the_higher_is_the_best(school):
+    school.rules(counts="best")
+    for points in (19, 5):
+        school.mark("ta", school.submit("001", checks=(check("values", 80, 80), PLOT)), plot(points)).raise_for_status()
+    school.decide("release", what="marks")
+    assert school.row("001")["score"] == school.row("001", "001")["score"] == 99
+
+
 def test_anonymous_marking_shows_a_ta_no_name(school):
     school.ok(
         "admin", "POST", "/api/courses/rl/roster", content="id,email,name\nA0123456X,zq@example.edu,Qxzqxzqxz Vwk"
@@ -113,6 +138,8 @@ def test_anonymous_marking_shows_a_ta_no_name(school):
         assert not any(name in text for name in ("a0123456x", "qxzqxzqxz", "zq@")), path
     names = zipfile.ZipFile(io.BytesIO(school.ask("ta", "GET", f"{one}/archive").content)).namelist()
     assert f"{school.ok('ta', 'GET', 'tasks')[0]['student']}_RL.pdf" in names
+    missing = [row["id"] for row in school.ok("ta", "GET", "students?only=missing")["rows"]]
+    assert school.ok("ta", "GET", "overview")["missing"] == missing != list(STUDENTS)
     assert [school.ok(who, "GET", "students?text=qxz")["total"] for who in ("ta", "instructor")] == [0, 1]
 
 
@@ -175,6 +202,7 @@ def test_figures_lists_and_exports_read_no_report(school):
     exported = school.ok("instructor", "POST", "export")
     assert "not final" in base64.b64decode(exported["content_base64"]).decode()
     assert "yet to mark it: 001, 002, 003" in exported["warnings"][0]
+    assert "cell is empty: 004" in school.ok("instructor", "GET", "/api/courses/rl/export")["warnings"][-1]
     assert statements and not any("gradings.report" in statement for statement in statements)
 
 
