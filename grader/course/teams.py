@@ -10,7 +10,7 @@ from grader.client.terms import Team, TeamChange
 from grader.course.access import Actor, assignment_to_change, find_assignment
 from grader.course.allowances import standing_of
 from grader.course.audit import Cause
-from grader.course.errors import ConflictError, ForbiddenError
+from grader.course.errors import ConflictError, ForbiddenError, NotFoundError
 from grader.course.scores import attempts_used, roster_ids
 from grader.course.standings import settle
 from grader.course.tables import Assignment, Standing
@@ -41,12 +41,13 @@ def teams_seen_by(session: Session, actor: Actor, assignment: Assignment) -> lis
 def join(session: Session, actor: Actor, course: str, name: str, change: TeamChange) -> list[Team]:
     """A student agrees to a team with these people. An instructor makes a team of them outright."""
     assignment = _to_change(session, actor, course, name)
-    named = {standing_of(session, assignment, person).member_id for person in change.people}
+    if assignment.team_size == 1:
+        raise ConflictError(f"{assignment.name} is done alone.")
+    named = {_named(session, actor, assignment, person).member_id for person in change.people}
     team = standings_of(session, assignment, named if actor.is_staff else named | {actor.member_id or 0})
     key = team_key(standing.member_id for standing in team)
     if not 2 <= len(team) <= assignment.team_size:
-        sizes = f"A team has 2 to {assignment.team_size} members, and this one has {len(team)}."
-        raise ConflictError(sizes if assignment.team_size > 1 else f"{assignment.name} is done alone.")
+        raise ConflictError(f"A team has 2 to {assignment.team_size} members, and this one has {len(team)}.")
     if taken := [standing.member.roster_id for standing in team if standing.team not in ("", key)]:
         raise ConflictError(f"{taken[0]} is already in another team.")
     for standing in team:
@@ -84,8 +85,20 @@ def _to_change(session: Session, actor: Actor, course: str, name: str) -> Assign
     return assignment
 
 
+def _named(session: Session, actor: Actor, assignment: Assignment, person: str) -> Standing:
+    """That someone has been dropped is not for their classmates to learn."""
+    try:
+        return standing_of(session, assignment, person)
+    except (ConflictError, NotFoundError):
+        if actor.is_staff:
+            raise
+        raise NotFoundError(f"No student of the course has the id or email address {person!r}.") from None
+
+
 def _require_no_gain(session: Session, assignment: Assignment, team: Sequence[Standing]) -> None:
-    """A team must not be a way to a punctual attempt after the due time, or to more attempts."""
+    """A team must not be a way to a punctual attempt after the due time, to more attempts, or past an instructor."""
+    if any(standing.chosen_by_staff for standing in team):
+        raise ConflictError("Your instructor has chosen the attempt that counts, so only they can form this team.")
     for standing in team:
         if state_at(assignment, terms_for(assignment, [standing]), datetime.now(UTC)) in ("late", "closed"):
             raise ConflictError("After the due time, only your instructor can form a team.")

@@ -137,6 +137,19 @@ def test_a_team_needs_everyones_consent(school):
     join("002", "003", status=403)
 
 
+def test_forming_a_team_neither_undoes_an_instructors_choice_nor_tells_who_was_dropped(school):
+    school.rules(team_size=2)
+    honest, _ = (school.submit("001", checks=scoring(points)) for points in (40, 100))
+    school.decide(f"/api/submissions/{honest}/choose", reason="The other is copied.")
+    school.ok("001", "POST", "teams/join", json={"people": ["002"]})
+    assert "has chosen" in school.refused(409, "002", "POST", "teams/join", json={"people": ["001"]})
+    assert school.row("001")["score"] == 40
+
+    school.decide("/api/courses/rl/drop", person="004")
+    dropped, unknown = (school.refused(404, "003", "POST", "teams/join", json={"people": [n]}) for n in ("004", "009"))
+    assert dropped == unknown.replace("009", "004")
+
+
 def test_hidden_results_open_only_when_nobody_can_submit(school):
     submission = school.submit("001", work(UNDISCOUNTED))
 
