@@ -22,16 +22,17 @@ from grader.errors import BellmarkError
 MOST_TIMES_THE_POINTS = 3  # leaves room for a bonus, and catches a slipped decimal point
 
 
-def standing_of(session: Session, assignment: Assignment, person: str) -> Standing:
+def standing_of(session: Session, assignment: Assignment, person: str, *, even_dropped: bool = False) -> Standing:
     member = Directory(session, assignment.course).find(person)
-    if member.role != "student" or member.dropped:
+    if member.role != "student" or (member.dropped and not even_dropped):
         raise ConflictError(f"{member.roster_id} {'has been dropped' if member.dropped else 'is not a student'}.")
     return session.get_one(Standing, (assignment.id, member.id))
 
 
 def extend(session: Session, actor: Actor, course: str, name: str, change: Extension) -> ScoreRow:
     assignment = assignment_to_change(session, actor, course, name, "instructor")
-    standing, details = standing_of(session, assignment, change.person), []
+    # A dropped student's extension holds up the release until it is taken back.
+    standing, details = standing_of(session, assignment, change.person, even_dropped=change.days == 0), []
     if change.until is not None or change.days is not None:
         until = _extended_to(assignment, change)
         with staying_closed(session, assignment):

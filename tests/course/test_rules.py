@@ -163,7 +163,9 @@ def test_hidden_results_open_only_when_nobody_can_submit(school):
     school.rules(late_days=0)
     assert "002 has an extension" in school.refused(409, "instructor", "POST", "release", json={})
     assert school.decide("release", what="marks")["marks_released"] and not sees_hidden()
+    school.decide("/api/courses/rl/drop", person="002")
     school.decide("extend", person="002", days=0)
+    school.decide("/api/courses/rl/drop", person="002", undo=True)
     assert sees_hidden()
 
     for method, path, change in (
