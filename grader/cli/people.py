@@ -39,7 +39,10 @@ def login(url: str, as_json: bool) -> None:
     url = checked_url(url)
     secret = os.environ.get("BELLMARK_TOKEN", "")
     if not secret or checked_url(os.environ.get("BELLMARK_URL") or url) != url:
-        secret = click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
+        if sys.stdin.isatty():
+            secret = click.prompt("Token", hide_input=True, err=True)
+        else:
+            secret = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
     with connected(Login(url, secret.strip())) as client:
         identity = client.identity()
     path = save_login(Login(url, secret.strip(), identity.course))

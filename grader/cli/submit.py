@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from grader.cli.bulk import bulk_entries, submit_bulk
-from grader.cli.local import name_of, write_new_files
+from grader.cli.local import name_of, write_file, write_new_files
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.remote import assignment_argument, connected, following, progress_line, reason_option, shown_time
 from grader.client.api import Client, route
@@ -90,10 +90,7 @@ def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> 
         if wait:
             state = _finished(client, state)
         if page is not None:
-            try:
-                page.write_bytes(client.report_page(state.receipt.id))
-            except OSError as error:
-                raise BellmarkError(f"Cannot write {page}: {error.strerror}.") from error
+            write_file(page, client.report_page(state.receipt.id))
     if not as_json:
         _print_receipt(state.receipt, err=False)
     _print(state.report, as_json)

@@ -18,7 +18,6 @@ from grader.client.messages import (
     Message,
     People,
     Progress,
-    ScoreRow,
     Status,
     SubmissionState,
     VersionState,
@@ -69,7 +68,8 @@ class Client:
                 if refusal.status not in (401, 403, 404):
                     raise
                 refusals.append(refusal)
-        raise refusals[0]
+        # Only the course that has the id says 403. The others just do not know it.
+        raise next((refusal for refusal in refusals if refusal.status == 403), refusals[0])
 
     def call(self, answer: type[Answer], method: str, path: str, **options: Any) -> Answer:
         try:
@@ -147,9 +147,6 @@ class Client:
 
     def report_page(self, submission_id: str) -> bytes:
         return self.send("GET", route("submissions", submission_id, "report.html"))
-
-    def scores(self, course: str, assignment: str) -> list[ScoreRow]:
-        return self.about(list[ScoreRow], "GET", (course, assignment), "scores")
 
     def retry_submission(self, submission_id: str) -> Count:
         return self.call(Count, "POST", route("submissions", submission_id, "retry"))

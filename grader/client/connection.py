@@ -5,6 +5,7 @@ import ipaddress
 import json
 import os
 import random
+import re
 import ssl
 import sys
 import time
@@ -32,9 +33,11 @@ def checked_url(url: str) -> str:
     try:
         parts = urlsplit(url.strip())
         host, _ = parts.hostname, parts.port
+        (host or "").encode("idna")  # as connecting will
     except ValueError as error:
         raise BellmarkError(f"{url!r} is not a server's address: {error}.") from error
-    if parts.scheme not in ("http", "https") or not host or "@" in parts.netloc or parts.query:
+    is_plain = re.fullmatch(r"[^\x00-\x20\x7f@]*", parts.netloc) and re.fullmatch("[!-~]*", parts.path)
+    if parts.scheme not in ("http", "https") or not host or not is_plain or parts.query:
         raise BellmarkError("A server's address looks like https://grader.example.edu or http://127.0.0.1:8000.")
     if parts.scheme == "http" and not is_loopback(host):
         raise BellmarkError(f"Your token would travel to {host} unencrypted. Use the server's https:// address.")

@@ -55,7 +55,7 @@ def test_the_door(school):
 
     for then in ("//elsewhere.test", "https://elsewhere.test", "/\\elsewhere.test", "/courses/\r\nX: y"):
         assert sign_in(then).headers["Location"] == "/"
-    assert sign_in(Origin="http://elsewhere.test").status_code == 403
+    assert sign_in(Origin="http://elsewhere.test").status_code == sign_in(Origin="http://[").status_code == 403
     assert "Secure" in sign_in(Origin="https://testserver").headers["Set-Cookie"]
 
 

@@ -10,7 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.client import connection
 from grader.client.api import Client
 from grader.client.connection import checked_url
@@ -131,6 +133,14 @@ def test_no_address_that_would_expose_the_token_is_accepted(url):
         checked_url(url)
 
 
+@pytest.mark.parametrize(
+    "url", ["https://grader example", "https://grader..example", "https://a.example/a b", "https://a.example/\u200b"]
+)
+def test_a_mistyped_address_is_refused_before_it_is_used(url):
+    with pytest.raises(BellmarkError, match="server's address"):
+        checked_url(url)
+
+
 def test_a_saved_token_goes_to_its_own_server_alone(server, monkeypatch):
     home, other = server(), server()
     assert save_login(Login(home.url, "saved", "rl")).stat().st_mode & 0o777 == 0o600
@@ -141,12 +151,27 @@ def test_a_saved_token_goes_to_its_own_server_alone(server, monkeypatch):
         current_logins()
 
 
+def test_of_several_logins_refusals_the_one_that_knows_the_id_is_shown(server):
+    http = server((404, {}, {"detail": "No such id."}), (403, {}, {"detail": "Only staff."}))
+    save_login(Login(http.url, "first", "rl"))
+    save_login(Login(http.url, "second", "ml"))
+    with closing(Client(current_logins())) as client, pytest.raises(BellmarkError, match="Only staff"):
+        client.retry_submission("id")
+
+
+def test_a_token_file_may_begin_with_a_byte_order_mark(server):
+    http = server(ME)
+    assert CliRunner().invoke(main, ["login", http.url], input=b"\xef\xbb\xbfsecret\r\n").exit_code == 0
+    assert [login.token for login in current_logins()] == ["secret"]
+    assert "Copy it again" in CliRunner().invoke(main, ["login", http.url], input="secret".encode("utf-16")).stderr
+
+
 def test_each_course_uses_its_own_login(server):
-    http = server((200, {}, []), (404, {}, {}), (200, {}, {"count": 1}))
+    http = server((200, {}, {"count": 0}), (404, {}, {}), (200, {}, {"count": 1}))
     save_login(Login(http.url, "first", "rl"))
     save_login(Login(http.url, "second", "ml"))
     with closing(Client(current_logins())) as client:
-        client.scores("RL", "task")
+        client.retry_assignment("RL", "task")
         client.retry_submission("id")
     assert [headers["Authorization"].split()[1] for headers in http.seen] == ["first", "second", "first"]
 

@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
-from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -78,7 +77,7 @@ def see_other(address: str) -> RedirectResponse:
 def require_own_site(request: Request) -> None:
     """Browsers say where a form came from. Over plain HTTP they say it only in Origin."""
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
-    is_own = site == "same-origin" if site else origin is None or urlsplit(origin).netloc == request.url.netloc
+    is_own = site == "same-origin" if site else origin is None or origin.partition("://")[2] == request.url.netloc
     if not is_own:
         raise ForbiddenError(FORGED)
 
