@@ -68,6 +68,17 @@ RIGHT = {
     "old copy": {"solution.py": PLAIN, "solution_old.py": NO_CONSTANT, "backup/solution copy.py": NO_CONSTANT},
     "notebook": {"hw.ipynb": notebook("%matplotlib inline\n!pip install x\nimport numpy as np", "%%bash\nls", "SWEEPS = 50", FUNCTION, "%%time\n" + FOR_EVER)},
     "notebook with a broken cell": {"hw.ipynb": notebook("This is my answer:", PLAIN, "def f(:")},
+    "f-strings of Python 3.12": NO_CONSTANT + """d = {"n": "5"}\nSWEEPS = int(f"{d["n"]}{"".join("0")}")\nprint(f'{{{'\\n'.join(d)}', f"", f"\\"{1:>{2}}")\n""",
+    "names of NumPy 1": PLAIN.replace("return q", "return np.maximum(q, -np.Inf).astype(np.float)"),
+    "the function's name used again": PLAIN + "runs = [1]\nvalue_iteration = np.mean(runs)\n",
+    "a list of results": PLAIN.replace("return q", "return [q, q.max(axis=1)]"),
+    "module with __all__": {"a.py": "from b import *\n" + NO_CONSTANT, "b.py": "__all__ = ['plot', 'SWEEPS']\nSWEEPS = 50\ndef plot(): pass\n"},
+    "imported beside a name that fails": {"a.py": "from b import env, SWEEPS\n" + NO_CONSTANT, "b.py": "import gym\nenv = gym.make('Mine')\nSWEEPS = 50\n"},
+    "Colab's copy beside a placeholder": {"solution.py": "def value_iteration(P, R, gamma):\n    raise NotImplementedError\n", "Copy of hw.ipynb": notebook(PLAIN)},
+    "placeholder left after the work": {"solution.py": PLAIN + "    raise NotImplementedError\n", "old.py": NO_CONSTANT},
+    "notebook with an indented cell": {"hw.ipynb": notebook("\n import numpy as np\n SWEEPS = 50", FUNCTION)},
+    "notebook that runs a script": {"hw.ipynb": notebook("%run ./utils.py", NO_CONSTANT), "utils.py": "SWEEPS = 50\n" + FOR_EVER},
+    "notebook with pylab": {"hw.ipynb": notebook("%pylab inline\nSWEEPS = int(sqrt(2500))", FUNCTION)},
     "notebook and a module": {"hw.ipynb": notebook("from utils import SWEEPS", NO_CONSTANT), "utils.py": "SWEEPS = 50"},
 }  # fmt: skip
 

@@ -49,17 +49,13 @@ class PythonRuntime:
         ]
         if not candidates:
             raise _not_found(submission, target)
+        # Before all else: the real work may have a name such as "Copy of homework (1).ipynb".
+        candidates = [path for path in candidates if not _is_stub(code[path], name)] or candidates
 
         def merit(path: str) -> tuple[object, ...]:
             text = code[path]
             n_others = sum(_defines(text, other.function) for other in others)
-            return (
-                not _is_stub(text, name),
-                _is_usual(path),
-                _defines(text, name),
-                n_others,
-                not is_notebook(path),
-            )
+            return _is_usual(path), _defines(text, name), n_others, not is_notebook(path)
 
         return choose_entry(submission, candidates, f"{name}()", merit)
 
@@ -149,7 +145,8 @@ def _imports(text: str, name: str) -> bool:
 def _is_stub(text: str, name: str) -> bool:
     """The starter's placeholder, left beside the file that holds the real work."""
     bodies = [body for body in _DEFINITION.findall(text) if body.startswith(f"def {name}(")]
-    return bool(bodies) and "\n    raise NotImplementedError" in bodies[-1]
+    before, placeholder, _ = bodies[-1].partition("\n    raise NotImplementedError") if bodies else ("", "", "")
+    return bool(placeholder) and "    return " not in before
 
 
 def _not_found(submission: Submission, target: Target) -> EntryError:

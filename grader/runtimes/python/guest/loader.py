@@ -14,7 +14,7 @@ from typing import Any
 
 from . import stand_ins
 from .failures import ContractError
-from .parsing import parse, written_file
+from .parsing import parse, unindented, written_file
 from .slicing import Statement, names_taken_from_modules, needed_for, statements_of
 
 _PACKAGE = "_submission"  # the parent that relative imports resolve against
@@ -82,7 +82,7 @@ class Loader:
                     Path(written[0]).write_text(written[1])
             filename = f"{path}, cell {number}"
             try:
-                statements += statements_of(parse(cell, filename), filename)
+                statements += statements_of(parse(unindented(cell), filename), filename)
             except SyntaxError as error:
                 # As in Jupyter, the other cells still run. This one is to blame for what it would have defined.
                 for line in cell.splitlines():
@@ -95,6 +95,7 @@ class Loader:
         """A statement that fails matters only if the function then misses what it should have set."""
         outer_watch = sys.getprofile()
         for statement in statements:
+            before = {name: vars(module).get(name) for name in statement.names.binds & self._graded_functions}
             code = ast.Module([statement.node], [])
             # Annotations are never evaluated, so a type that is imported only for them cannot be missed.
             flags = __future__.annotations.compiler_flag
@@ -108,6 +109,10 @@ class Loader:
                 self._failures |= dict.fromkeys(statement.names.binds, self.root_cause(error))
             finally:
                 sys.setprofile(outer_watch)
+            # A script that is done with a function may use its name again, as in `sarsa = np.mean(runs)`.
+            for name, earlier in before.items():
+                if _is_function(earlier) and not _is_function(vars(module).get(name)):
+                    vars(module)[name] = earlier
 
     def _stop_training(self, frame: types.FrameType, event: str, _: object) -> None:
         if event == "call":
@@ -132,6 +137,9 @@ class Loader:
         wanted = self._taken_by_others(path)
         wanted.update(*(statement.names.binds for statement in statements if statement.is_constant))
         self._execute(needed_for(wanted, statements), module)
+        if "__all__" in vars(module):  # `import *` fails on a name in it that was left out
+            left_out = {name for statement in statements for name in statement.names.binds} - set(vars(module))
+            vars(module)["__all__"] = [name for name in module.__all__ if name not in left_out]
 
     def _taken_by_others(self, own: Path) -> set[str]:
         if not self._taken:
@@ -140,6 +148,11 @@ class Loader:
                 with contextlib.suppress(SyntaxError, ValueError):
                     self._taken[path] = names_taken_from_modules(_read(path))
         return set().union(*(names for path, names in self._taken.items() if path != own))
+
+
+def _is_function(value: object) -> bool:
+    """A network can be called too."""
+    return callable(value) and not hasattr(value, "forward")
 
 
 def _read(path: Path) -> list[Statement]:

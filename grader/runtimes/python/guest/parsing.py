@@ -7,6 +7,12 @@ import re
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _CELLS_OF_PYTHON = {"time", "timeit", "capture", "prun", "writefile", "file"}
 _TIMED = re.compile(r"(\s*)%time\s+(.*)")
+_RUN = re.compile(r"(\s*)%run\s+(?:-i\s+)?['\"]?(?:\./)?((?:[^\W\d]\w*/)*[^\W\d]\w*)(?:\.py)?['\"]?\s*$")
+_PYLAB = re.compile(r"(\s*)%pylab\b")
+_F_STRING = re.compile(
+    r"""(?<![\w'"])(r?fr?)(['"])(?!\2)((?:\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]*\})*+\}|(?!\2)[^{\\\n])*+)\2""", re.IGNORECASE
+)
+_FIELD = re.compile(r"\{[^{}]*\}")
 _NOT_PYTHON = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?+\s*$|(?:pip3?|conda|cd|ls|mkdir|cat)\s)")
 
 
@@ -18,6 +24,12 @@ def written_file(cell: str) -> tuple[str, str] | None:
     return None
 
 
+def unindented(cell: str) -> str:
+    """IPython takes the first line's indentation off a whole cell."""
+    indent = re.match(r"(?:[ \t]*\n)*([ \t]*)", cell)
+    return re.sub(rf"(?m)^{indent[1]}", "", cell) if indent and indent[1] else cell
+
+
 def parse(cell: str, filename: str) -> list[ast.stmt]:
     lines = cell.split("\n")
     linecache.cache[filename] = (len(cell), None, [f"{line}\n" for line in lines], filename)
@@ -26,17 +38,38 @@ def parse(cell: str, filename: str) -> list[ast.stmt]:
             return []
         lines[magic[0].count("\n")] = ""
     # Only a line at which parsing fails is changed, so a line of Python that starts with % or != is safe.
+    is_requoted = False
     while True:
         try:
             return ast.parse("\n".join(lines), filename).body
         except SyntaxError as error:
-            if not error.lineno or error.lineno > len(lines) or not _make_python(lines, error.lineno - 1):
+            if error.lineno and error.lineno <= len(lines) and _make_python(lines, error.lineno - 1):
+                continue
+            if is_requoted:
                 raise
+            lines, is_requoted = [_F_STRING.sub(_for_older_python, line) for line in lines], True
+
+
+def _for_older_python(f_string: re.Match[str]) -> str:
+    """Since Python 3.12, a field may hold its f-string's own quotes, and backslashes."""
+    prefix, quote, body = f_string.groups()
+    quotes = quote * (3 if quote in body else 1)
+
+    def without_backslashes(field: re.Match[str]) -> str:
+        return re.sub(r"""(['"])\\([nt])\1""", lambda text: "chr(10)" if text[2] == "n" else "chr(9)", field[0])
+
+    return f"{prefix}{quotes}{_FIELD.sub(without_backslashes, body)}{quotes}"
 
 
 def _make_python(lines: list[str], index: int) -> bool:
     if timed := _TIMED.match(lines[index]):
         lines[index] = timed[1] + timed[2]
+        return True
+    if run := _RUN.match(lines[index]):
+        lines[index] = f"{run[1]}from {run[2].replace('/', '.')} import *"
+        return True
+    if pylab := _PYLAB.match(lines[index]):
+        lines[index] = f"{pylab[1]}from pylab import *; import numpy, numpy as np, matplotlib.pyplot as plt"
         return True
     magic = _NOT_PYTHON.match(lines[index])
     if magic is None:

@@ -1,6 +1,7 @@
 """Choosing the top-level statements that a function depends on. Training, plots and unused imports drop out."""
 
 import ast
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -41,10 +42,12 @@ def statements_of(nodes: Iterable[ast.stmt], filename: str, in_main_block: bool 
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             yield from statements_of(node.body, filename, in_main_block=True)
             yield from statements_of(node.orelse, filename, in_main_block)
-        elif isinstance(node, ast.Import) and len(node.names) > 1:
-            # One by one, so that a library that is missing and not needed takes no other with it.
-            single = (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
-            yield from statements_of(single, filename, in_main_block)
+        elif isinstance(node, _IMPORTS) and len(node.names) > 1:
+            # One by one, so that a name that is missing and not needed takes no other with it.
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                yield Statement(single, filename, names_of(single), in_main_block)
         else:
             yield Statement(node, filename, names_of(node), in_main_block)
 

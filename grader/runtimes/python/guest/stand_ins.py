@@ -1,4 +1,4 @@
-"""Libraries that only show things, as in a notebook. Where one is not installed, its calls do nothing."""
+"""What students have at home: older names, and libraries that only show things, whose calls here do nothing."""
 
 import importlib
 import sys
@@ -7,8 +7,15 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from typing import Any, Self
 
+import numpy as np
+
 _ONLY_SHOW = {"IPython", "ipywidgets", "google", "seaborn", "plotly", "wandb", "livelossplot", "tensorboardX"}
 _SERVED_BY = {"tqdm.notebook": "tqdm.std", "tqdm.autonotebook": "tqdm.std", "gym": "gymnasium"}
+_OF_OLDER_NUMPY = {
+    **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), np.inf),
+    **{"NINF": -np.inf, "NaN": np.nan, "NAN": np.nan, "int": int, "float": float, "float_": np.float64},
+    **{"product": np.prod, "cumproduct": np.cumprod, "round_": np.round, "alltrue": np.all, "sometrue": np.any},
+}
 NAMES = {*_ONLY_SHOW, *(name.partition(".")[0] for name in _SERVED_BY)}
 
 
@@ -56,4 +63,5 @@ class _Aliases:
 
 
 def install() -> None:
+    vars(np).update(_OF_OLDER_NUMPY)
     sys.meta_path[:] = [_Aliases(), *sys.meta_path, _StandIns()]

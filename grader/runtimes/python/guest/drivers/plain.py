@@ -22,7 +22,7 @@ def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], opt
             arguments = arguments | {other: None}
     value = call_by_name(function, name, arguments)
     array = as_array(value)
-    if array is None and isinstance(value, tuple) and value:
+    if array is None and isinstance(value, tuple | list) and value:
         array = as_array(value[0])  # the answer, followed by statistics for the student's own plots
     return Result({} if array is None else {"result": array}, describe(value), notes)
 
