@@ -20,6 +20,8 @@ from grader.runs.learner import LearnerRun
 from grader.runs.truth import Truth
 from grader.worlds.base import Instance
 
+_FEWEST_EPISODES = 10  # for there to be a last tenth
+
 
 class ConvergenceCheck(RunCheck):
     run_kinds: ClassVar = (LearnerRun,)
@@ -47,7 +49,10 @@ class ConvergenceCheck(RunCheck):
         values_settled = change.values <= most.values + training.precision
         policy_settled = change.policy <= most.policy
         name = f"{training.run.function}()"
-        if values_settled and policy_settled:
+        if (training.trace.terminated | training.trace.truncated).sum() < _FEWEST_EPISODES and not outcome.faithful:
+            hint = "Run exactly `episodes` episodes, each to its end."
+            verdict = failed(f"{name} finished too few episodes to show that it has settled.", hint)
+        elif values_settled and policy_settled:
             verdict = passed(f"The values and the policy of {name} have settled.")
         elif outcome.faithful:
             verdict = passed(f"{name} had not quite settled, but its run is a true sample of the algorithm.")

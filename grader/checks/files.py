@@ -15,6 +15,8 @@ from grader.runs.case import Case
 from grader.runs.entries import Entries
 from grader.runtimes.base import EntryError
 
+_NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".pages")  # a search of their bytes says nothing
+
 
 class Wanted(Declaration):
     what: str = Field(description="As a student is told of it, such as 'a readme'.")
@@ -38,7 +40,8 @@ class Wanted(Declaration):
             verdict = failed(f"Missing: {self.what}.", f"Add {self.what}.", "missing-file", expected=expected)
             return replace(verdict, found=", ".join(paths) or "none", cause=f"{self.named[0]}: missing")
         stems = [PurePosixPath(path).stem for path in entries.paths]
-        if self.lists_code and stems and not any(_mentions(submission, path, stems) for path in paths):
+        is_text = not any(path.lower().endswith(_NOT_TEXT) for path in paths)
+        if self.lists_code and is_text and stems and not any(_mentions(submission, path, stems) for path in paths):
             hint = "List the important files there, by name."
             return failed(f"{paths[0]} does not list your code.", hint, expected=f"a mention of {stems[0]}")
         return passed(f"Found {self.what}.")

@@ -46,9 +46,11 @@ class TableCheck(RunCheck):
                 return self._against_optimum(content, instance, run.gamma).about(self.file)
             return _beside_reference(case, self.run, judge_task1(case, self.run, content, self.file).about(self.file))
         except TableError as error:
-            return failed(
-                f"{self.file} cannot be read. {error}", "Lay it out as the handout shows.", "unreadable-table"
-            )
+            message, hint = f"{self.file} cannot be read. {error}", "Lay it out as the handout shows."
+            if isinstance(run, PlannerRun):
+                return failed(message, hint, "unreadable-table")
+            # The file is optional, so it must not do worse than none.
+            return _beside_reference(case, self.run, review(f"{message} A TA will compare your table.", hint))
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         if isinstance(run := truth.runs[self.run], PlannerRun):

@@ -47,7 +47,11 @@ def grader(grader_for):
 
 
 @pytest.mark.parametrize(
-    "result", ["path", "path[1:]", "path[:, None]", "list(path)", "path * 1.0", "np.pad(path, (0, 81))", "path, 12.5"]
+    "result",
+    [
+        *("path", "path[1:]", "path[:, None]", "list(path)", "path * 1.0", "np.pad(path, (0, 81))"),
+        *("path, 12.5", "path[1:], np.diff(path)"),
+    ],
 )
 def test_every_form_of_the_optimal_path_earns_all_that_the_grader_gives(grader, result):
     checks = checks_of(grader, handed_in(result))
@@ -68,6 +72,7 @@ def test_every_form_of_the_optimal_path_earns_all_that_the_grader_gives(grader, 
         ("np.delete(path, 5)", "path", "jump"),
         ("[1, *path]", "path", "off-grid-move"),
         ("[1, 2] * 30", "path", "path-loops"),
+        ("[1, 2] * 60 + list(path)", "optimality", None),
     ],
 )
 def test_a_result_in_another_form_is_named(grader, result, check, bug):
@@ -147,8 +152,9 @@ TYPICAL = (0, 0, 0, 0, 0, 10, 0, 1)
         (table1((10, *TYPICAL[1:])), "failed", 8.75),
         (table1((*TYPICAL[:5], 11, 0, 1)), "failed", 8.75),
         (None, "review", 0),
+        ("schedule,reached at 0.5,reached at 0.9\n1/k,0,0", "review", 0),
     ],
-    ids=["typical", "from a spreadsheet", "a row missing", "goal at gamma 0.5", "eleven of ten", "in the report"],
+    ids=["typical", "spreadsheet", "a row missing", "goal at gamma 0.5", "eleven of ten", "in the report", "wide"],
 )
 def test_table_1(grader, table, status, score):
     check = checks_of(grader, handed_in(others={"table1.csv": table}))["table"]

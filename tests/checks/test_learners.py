@@ -56,6 +56,65 @@ def q_learning(env, episodes, alpha, gamma, epsilon, initial_q):
     assert sum(check.score for name, check in checks.items() if name.startswith("q-learning")) == 0
 
 
+CORRIDOR = """
+name: corridor
+title: Corridor
+points: 3
+worlds:
+  corridor: {kind: grid, map: "S . . . . G", step_reward: -1, max_steps: 30}
+runs:
+  learn: {kind: learner, function: q_learning, rule: q_learning, episodes: 100, alpha: 0.5, gamma: 0.9}
+checks:
+  - {id: rule, kind: update_rule, points: 1}
+  - {id: convergence, kind: convergence, points: 1}
+  - {id: optimality, kind: optimality, points: 1}
+"""
+HEAD = "import numpy as np\ndef q_learning(env, episodes, alpha, gamma, epsilon, initial_q):\n"
+ONE_STEP = HEAD + "    s, _ = env.reset()\n    env.step(0)\n    return np.random.rand(*initial_q.shape)\n"
+STORED_WITH_NOISE = f"""{HEAD}
+    for _ in range(episodes):
+        env.reset()
+        while not any(env.step(1)[2:4]):
+            pass
+    values = -10 * (1 - 0.9 ** np.arange(len(initial_q))[::-1])
+    return values[:, None] - [1, 0, 1, 1] + 1e-3 * np.random.rand(*initial_q.shape)
+"""
+
+
+@pytest.fixture(scope="module")
+def corridor(grader_for):
+    return grader_for(spec_from(CORRIDOR))
+
+
+def test_a_second_table_may_follow_q(corridor):
+    code = edited({"return q\n": "return q, np.ones_like(q)\n"})
+    assert corridor.grade("s.zip", zipped({"solution.py": code})).score == 3
+
+
+@pytest.mark.parametrize("code", [ONE_STEP, STORED_WITH_NOISE], ids=["one step", "stored, with noise"])
+def test_a_table_that_was_not_learned_has_not_converged(corridor, code):
+    assert checks_of(corridor, {"solution.py": code})["convergence"].score == 0
+
+
+def test_an_error_on_the_renumbered_world_stays_out_of_the_students_view(corridor):
+    code = ONE_STEP.replace("    return", "    assert len(initial_q) != 6 or s == 0, f'starts in {s}'\n    return")
+    report = corridor.grade("s.zip", zipped({"solution.py": code}))
+    assert any("starts in" in run.traceback for run in report.runs)
+    assert "starts in" not in report.for_student().model_dump_json()
+
+
+def test_a_wrong_learner_that_leaves_episodes_only_in_a_large_world_is_still_named(probes):
+    edits = BUGS["a' drawn again"].edits | {"or truncated:": "or truncated or s2 > 800:"}
+    assert checks_of(probes, {"solution.py": edited(edits, ["sarsa"])})["sarsa-rule"].bug == "redrawn-action"
+
+
+@pytest.mark.parametrize(("name", "status"), [("README.pdf", "passed"), ("README.txt", "failed")])
+def test_only_a_readme_that_is_text_is_searched_for_the_codes_name(grader_for, name, status):
+    wanted = "{id: files, kind: files, points: 3, require: [{what: a readme, named: 'readme*', lists_code: true}]}"
+    grader = grader_for(spec_from(f"{CORRIDOR.partition('checks:')[0]}checks: [{wanted}]"))
+    assert checks_of(grader, {"solution.py": ONE_STEP, name: "%PDF-1.4"})["files"].status == status
+
+
 def test_an_unlucky_but_faithful_run_earns_the_outcome_points(grader_for):
     spec = load_spec("cliff-walking").files["spec.yaml"].decode().replace("episodes: 500", "episodes: 10")
     checks = checks_of(grader_for(spec_from(spec)), {"solution.py": edited({})})

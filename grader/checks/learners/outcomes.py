@@ -1,7 +1,7 @@
 """A learner's run on one of the spec's own worlds, and whether its outcome is to be held against it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from grader.runs.learner import LearnerRun
 from grader.worlds.base import Instance
 from reference.choices import pooled
 from reference.statistics import rejects
+
+_NOISE = 0.05  # of a table's range. Other numbers for the states change a learned table by about all of it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,13 @@ def renumbered_training(case: Case, run_name: str, instance: Instance) -> Traini
         ("renumbered", instance, case.practice),
         lambda: instance.renumbered(f"{instance.name}, renumbered", rng, hidden=not case.practice),
     )
-    return train(case, run_name, run.task_on(disguised))
+    try:
+        return train(case, run_name, run.task_on(disguised))
+    except UnusableError as unusable:
+        if not disguised.hidden:
+            raise
+        # The verdict is shown as that of `instance`, which may be public. Staff have the error in the run's log.
+        raise UnusableError(replace(unusable.verdict, expected="", found="")) from None
 
 
 def _outcome(case: Case, run_name: str, instance: Instance) -> Outcome:
@@ -76,4 +84,6 @@ def _is_faithful(case: Case, training: Training, reading: Reading) -> bool:
 
 def _is_stored(case: Case, run_name: str, training: Training) -> bool:
     other = renumbered_training(case, run_name, training.task.instance)
-    return bool(np.array_equal(other.q, training.q) or not training.mismatches(training.task.initial_q).any())
+    with np.errstate(over="ignore"):
+        is_the_same = np.abs(other.q - training.q).max() <= _NOISE * np.ptp(training.q) < np.inf
+    return bool(is_the_same or not training.mismatches(training.task.initial_q).any())

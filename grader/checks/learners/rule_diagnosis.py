@@ -180,7 +180,9 @@ def _bootstraps_from_some_action(training: Training, clean: list[_CleanStep]) ->
         fits = np.abs(c.old + rates.alpha * (targets - c.old) - c.new) <= training.precision
         if not fits.any():
             return False
-        if not c.step.terminated:
+        if c.step.next_action is not None:
             used.append((int(fits.argmax()), bool(fits[np.argmax(c.next_row)]), bool(fits[c.step.next_action])))
+    if not used:
+        return False
     actions, best, taken = zip(*used, strict=True)
     return len(set(actions)) > 1 and sum(best) > len(best) / 4 and not all(taken)

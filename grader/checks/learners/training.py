@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from grader.checks.support.endings import returned_array
+from grader.checks.support.endings import returned_array, without_extras
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Task
 from reference.mdp import Flags, Floats
@@ -78,7 +78,7 @@ def train(case: Case, run_name: str, task: Task) -> Training:
 def _train(case: Case, run_name: str, task: Task) -> Training:
     run = case.truth.runs[run_name]
     assert isinstance(run, LearnerRun)
-    evidence = case.evidence(run_name, run.request(task))
+    evidence = without_extras(case.evidence(run_name, run.request(task)), len(task.initial_q))
     what = "Q, with a row for each state and a column for each action"
     q = returned_array(case, run_name, evidence, task.initial_q.shape, what)
     assert evidence.trace is not None

@@ -98,6 +98,18 @@ def ending_verdict(case: Case, run_name: str, evidence: Evidence) -> Verdict:
     return verdict
 
 
+def without_extras(evidence: Evidence, length: int | None = None) -> Evidence:
+    """`return Q, visits` is the answer and then more, but arrives as one array because the two are of one shape.
+
+    `length` is the answer's, where that is known.
+    """
+    result = evidence.arrays.get("result")
+    if result is None or result.ndim < 2 or "tuple" not in evidence.description:
+        return evidence
+    is_stack = 0 < len(result) < result.shape[1] and length in (None, result.shape[1])
+    return replace(evidence, arrays={"result": result[0]}) if is_stack else evidence
+
+
 def returned_array(case: Case, run_name: str, evidence: Evidence, shape: tuple[int, ...], what: str) -> Floats:
     """The finite array of this shape that the call gave, or UnusableError. A row or a column is a vector."""
     if evidence.ending is not Ending.RETURNED:

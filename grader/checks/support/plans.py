@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.checks.support.endings import returned_array
+from grader.checks.support.endings import returned_array, without_extras
 from grader.checks.support.verdict import UnusableError, failed
 from grader.evidence import Ending, Evidence
 from grader.runs.case import Case
@@ -26,12 +26,7 @@ def first_index(case: Case) -> int:
 
 
 def plan_evidence(case: Case, run_name: str, run: PlannerRun, instance: Instance) -> Evidence:
-    evidence = _own_or_shared(case, run_name, run, instance)
-    result, n_states = evidence.arrays.get("result"), instance.world.mdp.n_states
-    # `return policy, V` is the answer and then more, but arrives as one array because the two are of one shape.
-    if result is not None and result.ndim > 1 and 0 < len(result) < result.shape[1] == n_states:
-        return replace(evidence, arrays={"result": result[0]}) if "tuple" in evidence.description else evidence
-    return evidence
+    return without_extras(_own_or_shared(case, run_name, run, instance), instance.world.mdp.n_states)
 
 
 def _own_or_shared(case: Case, run_name: str, run: PlannerRun, instance: Instance) -> Evidence:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from grader.checks.support.endings import ending_verdict
+from grader.checks.support.endings import ending_verdict, without_extras
 from grader.checks.support.pictures import grid_picture, policy_picture
 from grader.checks.support.policies import optimal_actions
 from grader.checks.support.verdict import UnusableError, Verdict, failed, review
@@ -92,7 +92,7 @@ def _best_attempt(case: Case, run_name: str, instance: Instance) -> Walk:
     assert isinstance(run, PathRun)
     walks: list[Walk] = []
     for attempt in range(run.attempts):
-        evidence = case.evidence(run_name, run.request(instance, attempt))
+        evidence = without_extras(case.evidence(run_name, run.request(instance, attempt)))
         walk = _judged(case, run_name, instance, _read(case, run_name, instance, Walk(evidence, attempt)))
         repeats = any((walk.states, evidence.error) == (other.states, other.evidence.error) for other in walks)
         walks.append(walk)
@@ -187,7 +187,9 @@ def _judged(case: Case, run_name: str, instance: Instance, walk: Walk) -> Walk:
         states.pop()
     if fault := _path_fault(mdp, states):
         return replace(walk, path_fault=replace(fault, cause=f"{run_name}: path"))
-    gammas = optimal_gammas(instance.world, states, *matrices_of(case.truth, run_name).gammas)
+    # A longer path has a cycle, and trying it at every gamma would take the grader minutes.
+    is_short = len(states) <= mdp.n_states
+    gammas = is_short and optimal_gammas(instance.world, states, *matrices_of(case.truth, run_name).gammas)
     return replace(walk, states=tuple(states), optimal=bool(gammas), total=path_return(instance.world, states, 1))
 
 
