@@ -77,17 +77,18 @@ def right(gradings: int, first_seed: int, jobs: int | None) -> None:
 
 
 @main.command()
+@click.argument("only", nargs=-1, type=click.Choice(list(BUGS)), metavar="[BUG]...")
 @click.option("--seeds", default=100)
 @first_seed_option
 @jobs_option
-def bugs(seeds: int, first_seed: int, jobs: int | None) -> None:
+def bugs(only: tuple[str, ...], seeds: int, first_seed: int, jobs: int | None) -> None:
     """A wrong name is any other than the bug's own, from any check."""
     with_softmax = spec_from(PROBES_SPEC)
     lines = PROBES_SPEC.replace("points: 6", "points: 4").replace(", softmax: argument", "").splitlines()
     without = spec_from("\n".join(line for line in lines if "strategy: softmax" not in line))
     caught, named, misnamed = Counter[str](), Counter[str](), Counter[str]()
     for spec in (without, with_softmax):
-        titles = [title for title, bug in BUGS.items() if (bug.check == "softmax") == (spec is with_softmax)]
+        titles = [title for title in only or BUGS if (BUGS[title].check == "softmax") == (spec is with_softmax)]
         archives = {t: zipped({"solution.py": edited(BUGS[t].edits, [BUGS[t].function])}) for t in titles}
         secrets = map(secret_for, range(first_seed, first_seed + seeds))
         work = [Work(title, archive, secret) for secret in secrets for title, archive in archives.items()]
@@ -99,7 +100,7 @@ def bugs(seeds: int, first_seed: int, jobs: int | None) -> None:
             if wrong := set(names.values()) - {bug.name, None}:
                 misnamed[item.name] += 1
                 click.echo(f"{item.name}, {item.secret.decode()}: called {wrong}")
-    rows = [(title, str(caught[title]), str(named[title]), str(misnamed[title])) for title in BUGS]
+    rows = [(title, str(caught[title]), str(named[title]), str(misnamed[title])) for title in only or BUGS]
     print_table(("bug", f"caught, of {seeds}", "named", "misnamed"), rows)
 
 

@@ -8,6 +8,7 @@ LARGEST_REWARD = 150.0
 LONGEST_EPISODE = 12
 
 _TERMINALS = 2
+_LEAST_LOSS = 100.0  # in a poor state
 _CHANCES = (0.25, 0.45, 0.3)  # the first outcome is terminal
 
 
@@ -26,6 +27,9 @@ def probe_world(rng: np.random.Generator, n_states: int, n_actions: int, max_ste
     next_states[ends] = ends[:, None, None]
     terminal = np.isin(np.arange(n_states), ends)
     rewards = np.where(terminal[:, None, None], 0.0, rng.uniform(-LARGEST_REWARD, LARGEST_REWARD, shape))
+    # Best values are mostly positive. A maximum that starts from 0 shows only in a state where none is.
+    poor = others[: len(others) // 4]
+    rewards[poor] = rng.uniform(-LARGEST_REWARD, -_LEAST_LOSS, rewards[poor].shape)
     mdp = MDP(
         next_states,
         np.broadcast_to(_CHANCES, shape).copy(),
