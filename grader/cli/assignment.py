@@ -22,6 +22,7 @@ from grader.cli.team import described
 from grader.client.api import assignment_route, route
 from grader.client.terms import AssignmentView, AttemptRow, Counts, Release, ReleaseChange, RuleChange, TeamsBy
 from grader.intake.archive import read_archive
+from grader.report.pictures import Exhibit
 
 COUNTS = {"last": "the last attempt", "best": "the best attempt", "choice": "the attempt you choose, or else the last"}
 
@@ -64,6 +65,21 @@ def get(assignment: tuple[str, str], folder: Path, as_json: bool) -> None:
     starter = read_archive("the starter", archive)
     files = {"/".join((*starter.enclosing_folders, path)): content for path, content in starter.files.items()}
     write_new_files(folder, files, as_json=as_json)
+
+
+@assignment_group.command()
+@assignment_argument
+@json_option
+def reference(assignment: tuple[str, str], as_json: bool) -> None:
+    """For staff: print the ground truth, with this course's hidden instances."""
+    with connected() as client:
+        exhibits = client.about(list[Exhibit], "GET", assignment, "reference")
+    if as_json:
+        print_json(exhibits)
+        return
+    from grader.report.terminal import print_exhibits  # loads rich, which JSON need not wait for
+
+    print_exhibits(exhibits)
 
 
 @assignment_group.command("set")

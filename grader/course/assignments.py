@@ -115,6 +115,10 @@ def exhibits_of(version: SpecVersion) -> tuple[Exhibit, ...]:
     return EXHIBITS.validate_json(zlib.decompress(version.exhibits)) if version.exhibits else ()
 
 
+def reference_of(session: Session, actor: Actor, course: str, name: str) -> tuple[Exhibit, ...]:
+    return exhibits_of(live_version(find_assignment(session, actor, course, name, "ta")))
+
+
 def version_state(session: Session, version: SpecVersion) -> VersionState:
     job = session.scalars(select(Job).filter_by(version_id=version.id, kind="verify")).one()
     # The job may have ended since the version was read.

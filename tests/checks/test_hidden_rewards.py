@@ -191,3 +191,8 @@ def test_a_slow_program_is_measured_against_the_baseline_and_keeps_its_other_poi
 def test_the_same_seed_gives_the_same_checks(grader_for, sample):
     first, second = (checks_of(grader_for(SPEC, 3), sample_files(SPEC.name, sample)) for _ in range(2))
     assert first | {"runtime": None} == second | {"runtime": None}
+
+
+def test_a_table_1_that_was_not_filled_in_earns_nothing_by_itself(grader):
+    check = checks_of(grader, handed_in(others={"table1.csv": table1([""] * 8)}))["table"]
+    assert (check.status, check.score) == ("review", 0)

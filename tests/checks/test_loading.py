@@ -62,6 +62,8 @@ RIGHT = {
     "exported from Colab": "from google.colab import drive\ndrive.mount('/content/drive')\n!pip install gym\nget_ipython().run_line_magic('matplotlib', 'inline')\n" + PLAIN,
     "modules": {"main.py": "from config import *\n" + NO_CONSTANT, "config.py": "SWEEPS = 50\n" + FOR_EVER},
     "package": {"rl/__init__.py": "", "rl/plan.py": "from .config import SWEEPS\n" + NO_CONSTANT, "rl/config.py": "SWEEPS = 50"},
+    "package that is the zip's only folder": {"rl/plan.py": "from rl.config import SWEEPS\n" + NO_CONSTANT, "rl/config.py": "SWEEPS = 50"},
+    "waits for Enter in the function": PLAIN.replace("    return", "    input('Done. Press Enter.')\n    return"),
     "settings file": {"solution.py": NO_CONSTANT + "import json\nwith open('s.json') as f:\n    SWEEPS = json.load(f)\n", "s.json": "50"},
     "module named as one of ours": {"solution.py": "from reference import SWEEPS\n" + NO_CONSTANT, "reference.py": "SWEEPS = 50"},
     "module named as a loaded one": {"solution.py": "from platform import SWEEPS\n" + NO_CONSTANT, "platform.py": "SWEEPS = 50"},

@@ -67,7 +67,7 @@ ROUTES = {
     ("GET", f"{COURSE}/export"): (for_instructors(), {}),
     ("POST", f"{COURSE}/specs"): (for_instructors(202), {"content": write_zip(spec_files().items())}),
     ("GET", "/api/spec-versions/{version_id}"): (FOR_STAFF, {}),
-    ("GET", "/api/spec-versions/{version_id}/exhibits"): (FOR_STAFF, {}),
+    ("GET", f"{ASSIGNMENT}/reference"): (FOR_STAFF, {}),
     ("GET", f"{COURSE}/assignments"): (for_members(), {}),
     ("GET", ASSIGNMENT): (for_members(), {}),
     ("PATCH", ASSIGNMENT): (for_instructors(), {"json": {"counts": "choice", "team_size": 2}}),
@@ -184,7 +184,7 @@ def test_every_page_as_everyone(school):
     visitors = {who: Visitor(school, who) for who in ANY_STAFF}
     school.ok("admin", "POST", "/api/courses/rl/tokens/revoke", json={"people": ["ta2"]})
     school.ok("admin", "POST", "/api/courses/other/drop", json={"person": "ta2"})
-    figure = school.ok("ta", "GET", f"/api/spec-versions/{school.version['id']}/exhibits")[0]["pictures"][0]
+    figure = school.ok("ta", "GET", "reference")[0]["pictures"][0]
     finding = {"subject": "grid", "status": "failed", "message": "Wrong.", "pictures": [figure]}
     checks = [check("values", 0, 70, findings=[finding]), check("plot", 0, 20, "review")]
     submission, _ = (school.submit(who, checks=checks) for who in ("001", "002"))

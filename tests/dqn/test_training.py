@@ -118,3 +118,9 @@ def test_replay_that_is_none_fails(replay, label):
 
 def test_leaving_the_bonus_out_is_no_failure(replay):
     assert grade(replay, PARTS).checks[1].status == "skipped"
+
+
+def test_outputs_that_do_not_come_from_the_weights_go_to_a_ta(dqn):
+    shifted = "network.register_forward_hook(lambda module, states, q: q + 1)\n    return network"
+    check = grade(dqn, PARTS + changed(LOOP, "return network", shifted)).checks[0]
+    assert check.status == "review"

@@ -37,14 +37,16 @@ def _on(case: Case, run_name: str, run: DqnRun, instance: Instance, credit: Cred
         if training.is_good:
             break
     best = max(trainings, key=lambda training: training.share)
-    verdict = _of_good(best) if best.is_good else _of_short(case, trainings, credit(best.share))
+    verdict = _of_good(case, best) if best.is_good else _of_short(case, trainings, credit(best.share))
     return with_pictures(verdict, case.truth, best)
 
 
-def _of_good(training: Training) -> Verdict:
+def _of_good(case: Case, training: Training) -> Verdict:
     name = f"{training.run.function}()"
     if training.notes.steps_with_updates < _FEWEST_ROUNDS:  # as when a table is learned, and copied in at the end
         return review(f"The policy of {name} is good, but it was not seen to train as it went. A TA will look at it.")
+    if training.network.q is None and not faulty_parts(case):
+        return review(f"The policy of {name} is good, but its weights do not give its outputs. A TA will look at it.")
     how = "optimal" if training.share == 1 else f"at least {training.run.good_enough:.0%} of the way to the optimum"
     return passed(f"The greedy policy of {name} is {how}.")
 

@@ -77,7 +77,10 @@ def judge_task1(case: Case, run_name: str, content: bytes, name: str) -> Verdict
 def _counts(content: bytes, cells: list[_Cell]) -> dict[_Cell, float]:
     known = {(_signature(schedule), gamma): (schedule, gamma) for schedule, gamma in cells}
     counts: dict[_Cell, float] = {}
-    for row in read_table(content, _COLUMNS, _COLUMNS).rows:
+    rows = read_table(content, _COLUMNS, _COLUMNS).rows
+    if not any(row.text("goal_reached") for row in rows):  # beside counts, a blank is how some write 0
+        raise TableError("No row has a count under goal_reached.")
+    for row in rows:
         cell = known.get((_signature(row.text("schedule")), row.number("gamma") or 0))
         if cell and counts.setdefault(cell, _count(row)) != _count(row):
             raise row.error("schedule", f"is there twice at gamma {cell[1]:g}. Keep one row")

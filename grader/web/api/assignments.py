@@ -15,6 +15,7 @@ from grader.client.terms import (
     TeamChange,
 )
 from grader.course import agenda, allowances, assignments, rules, teams
+from grader.report.pictures import Exhibit
 from grader.web.context import ASSIGNMENT, TheActor, TheService, zip_download
 
 router = APIRouter(prefix="/api")
@@ -54,6 +55,12 @@ def release(
 def starter(service: TheService, actor: TheActor, course: str, assignment: str) -> Response:
     with service.database.read() as session:
         return zip_download("starter", assignments.starter_of(session, actor, course, assignment))
+
+
+@router.get(f"{ASSIGNMENT}/reference")
+def reference(service: TheService, actor: TheActor, course: str, assignment: str) -> tuple[Exhibit, ...]:
+    with service.database.read() as session:
+        return assignments.reference_of(session, actor, course, assignment)
 
 
 @router.post(f"{ASSIGNMENT}/extend")

@@ -9,7 +9,6 @@ from grader.course import assignments
 from grader.course.broker import topic
 from grader.course.queue import spelled
 from grader.intake.archive import MAX_ARCHIVE_BYTES
-from grader.report.pictures import Exhibit
 from grader.web.context import RowId, TheActor, TheService, Wait, with_file
 
 router = APIRouter(prefix="/api")
@@ -35,9 +34,3 @@ async def spec_version(service: TheService, actor: TheActor, version_id: RowId, 
             return assignments.version_state(session, assignments.find_version(session, actor, version_id))
 
     return await service.endings.wait(topic(version_id), wait, read)
-
-
-@router.get("/spec-versions/{version_id}/exhibits")
-def exhibits(service: TheService, actor: TheActor, version_id: RowId) -> tuple[Exhibit, ...]:
-    with service.database.read() as session:
-        return assignments.exhibits_of(assignments.find_version(session, actor, version_id))

@@ -5,6 +5,7 @@ import __future__
 import ast
 import contextlib
 import os
+import re
 import sys
 import types
 from collections.abc import Callable, Iterable, Sequence
@@ -24,6 +25,24 @@ class _TrainingStopped(BaseException):
     """Not an Exception, so that the student's own handlers let it through."""
 
 
+class _EnclosingFolder:
+    """The last import hook. A zip's only folder is not unpacked as one, but its files may import through its name."""
+
+    def __init__(self, root: str) -> None:
+        self._root = Path(root)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if path is not None:
+            return None
+        through = re.compile(rf"^\s*(?:from|import) {name}(?:\.| import )(\w+)".encode(), re.MULTILINE)
+        wanted = {found.decode() for file in self._root.rglob("*.py") for found in through.findall(file.read_bytes())}
+        if not wanted & {own.stem for own in self._root.iterdir() if own.suffix in ("", ".py")}:
+            return None
+        spec = ModuleSpec(name, None)
+        spec.submodule_search_locations = [str(self._root)]
+        return spec
+
+
 class Loader:
     """Loads the entry file, and, as an import hook, each module of the student's that it imports."""
 
@@ -40,7 +59,7 @@ class Loader:
         os.chdir(path.parent)
         sys.path[:0] = [str(folder) for folder in path.parents if folder.is_relative_to(self.root)]
         stand_ins.install()
-        sys.meta_path.insert(0, self)
+        sys.meta_path[:] = [self, *sys.meta_path, _EnclosingFolder(self.root)]
         # At home, a file such as statistics.py is found first. Here the library's module may be loaded already.
         for own in path.parent.glob("*.py"):
             if own.stem in sys.stdlib_module_names and own != path:

@@ -1,5 +1,6 @@
 """What students have at home: older names, and libraries that only show things, whose calls here do nothing."""
 
+import builtins
 import importlib
 import sys
 import types
@@ -63,5 +64,6 @@ class _Aliases:
 
 
 def install() -> None:
+    vars(builtins)["input"] = lambda prompt="": ""  # nobody is there to press Enter
     vars(np).update(_OF_OLDER_NUMPY)
     sys.meta_path[:] = [_Aliases(), *sys.meta_path, _StandIns()]
