@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/python scripts/demo.py
 
 test: lint test-programs
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

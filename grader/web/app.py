@@ -1,6 +1,7 @@
 """The FastAPI application."""
 
 import asyncio
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -8,6 +9,7 @@ from importlib.metadata import version
 from anyio import to_thread
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from grader.course.database import CONNECTIONS
 from grader.web import pages
@@ -31,6 +33,9 @@ ROUTERS = (
 
 
 def create_app(service: Service) -> FastAPI:
+    # FastAPI causes this warning and silences it, but not for our messages, whose schemas are built on first use.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         # A request may hold two connections at once, and must never wait for its second.

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -35,7 +34,8 @@ def test_every_sample_gets_its_verdict_and_every_filed_bug_its_name(bellmark, na
 )
 def test_a_starter_makes_the_plots_from_a_right_solution(bellmark, tmp_path, name, solution, made):
     bellmark("spec", "starter", name, tmp_path)
-    shutil.copy(BUNDLED / name / "samples/right" / solution, tmp_path / solution.partition("/")[2])
+    code = (BUNDLED / name / "samples/right" / solution).read_text()
+    (tmp_path / solution.partition("/")[2]).write_text(code.partition("\nenv = make()")[0])  # without its own training
     if name == "stochastic-gridworld":
         first_row = load_spec(name).files["tuned.csv"].splitlines()[:2]
         (tmp_path / "hyperparameters.csv").write_bytes(b"\n".join(first_row))

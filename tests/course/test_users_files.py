@@ -41,6 +41,7 @@ def test_text_stays_text_in_terminals_pages_and_exports(terminal, tmp_path):
         ("student", "request", "list", ASSIGNMENT),
         ("student", "assignment", "show", ASSIGNMENT),
         ("admin", "mark", "show", submission),
+        ("admin", "assignment", "reference", ASSIGNMENT),
         ("admin", "mark", "queue", ASSIGNMENT),
         ("admin", "roster", "list", "text"),
         ("admin", "scores", ASSIGNMENT),

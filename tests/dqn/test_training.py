@@ -120,7 +120,9 @@ def test_leaving_the_bonus_out_is_no_failure(replay):
     assert grade(replay, PARTS).checks[1].status == "skipped"
 
 
-def test_outputs_that_do_not_come_from_the_weights_go_to_a_ta(dqn):
-    shifted = "network.register_forward_hook(lambda module, states, q: q + 1)\n    return network"
-    check = grade(dqn, PARTS + changed(LOOP, "return network", shifted)).checks[0]
-    assert check.status == "review"
+def test_good_outputs_that_do_not_come_from_the_weights_go_to_a_ta(dqn):
+    best = dqn.truth.instances("dqn", hidden=True)[0].solution(0.7).q.tolist()
+    hook = f"network.register_forward_hook(lambda module, given, q: q / 1000 + given[0] @ torch.tensor({best}))"
+    check = grade(dqn, PARTS + changed(LOOP, "return network", f"{hook}\n    return network")).checks[0]
+    assert (check.status, check.score) == ("review", 0)
+    assert "weights do not give its outputs" in check.message
