@@ -71,11 +71,12 @@ def play(name: str, admin: str, tokens: dict[str, str]) -> None:
     for number, sample in enumerate(samples, 1):
         (path := folder / f"{sample.name.replace('/', '-')}.zip").write_bytes(sample.archive)
         sent[path] = bellmark("submit", f"{COURSE}/{name}", path, "--no-wait", token=tokens[f"s{number}"])["id"]
-    for path, submission in sent.items():
+    for sample, (path, submission) in zip(samples, sent.items(), strict=True):
         report = bellmark("report", submission, "--wait", "--html", path.with_suffix(".html"), token=tokens["ta"])
         if report["status"] != "graded":
             sys.exit(f"{path} was not graded. {report['message']}")
-        fault = next((check["message"] for check in report["checks"] if check["status"] == "failed"), "")
+        messages = {check["id"]: check["message"] for check in report["checks"]}
+        fault = messages[sample.expected.fails] if sample.expected else ""
         score = f"{report['score']:g} + {report['open_points']:g} for a TA"
         print(f"  {path.stem:<28}{report['language'] or '':<8}{score:>20}  {fault}".rstrip(), flush=True)
 
