@@ -1,6 +1,6 @@
 """How often right tabular learners lose points, and how often bugs are caught and named.
 
-python -m benchmarks.accuracy right
+python -m benchmarks.accuracy right SPEC
 python -m benchmarks.accuracy bugs
 """
 
@@ -21,12 +21,12 @@ from reference.statistics import upper_bound
 from tests.checks.learners import BUGS, PROBES_SPEC, RIGHT_FORMS, edited
 from tests.checks.support import spec_from, zipped
 
-# Each spec's share of the gradings, and the sample whose other files a right form is handed in with.
-_SPECS = {
-    "cliff-walking": (0.5, "textbook"),
-    "windy-gridworld": (0.3, "numpy-script"),
-    "stochastic-gridworld": (0.1, "plain-lists"),
-    "hidden-rewards": (0.1, None),
+# The sample whose other files a right form is handed in with.
+_COMPANIONS = {
+    "cliff-walking": "textbook",
+    "windy-gridworld": "numpy-script",
+    "stochastic-gridworld": "plain-lists",
+    "hidden-rewards": None,
 }
 _OCTAVE_EVERY = 5  # rounds: an M-file takes ten times as long
 
@@ -57,23 +57,22 @@ def graded(spec: Spec, work: list[Work], jobs: int | None) -> Iterator[Report]:
 
 
 @main.command()
-@click.option("--gradings", default=3000)
+@click.argument("name", metavar="SPEC", type=click.Choice(list(_COMPANIONS)))
+@click.option("--gradings", default=1000)
 @first_seed_option
 @jobs_option
-def right(gradings: int, first_seed: int, jobs: int | None) -> None:
+def right(name: str, gradings: int, first_seed: int, jobs: int | None) -> None:
     """Every grading has a seed of its own."""
-    lost = done = 0
-    for name, (share, companion) in _SPECS.items():
-        spec = load_spec(name)
-        submissions = islice(right_submissions(spec, companion), round(share * gradings))
-        work = [Work(*submission, secret_for(seed)) for seed, submission in enumerate(submissions, first_seed + done)]
-        in_octave = 0
-        for report in graded(spec, work, jobs):
-            if faults := [check for check in report.checks if check.status in ("failed", "skipped")]:
-                click.echo(f"{report.submission}, seed {first_seed + done}: {faults[0].id}: {faults[0].message}")
-            lost, done, in_octave = lost + bool(faults), done + 1, in_octave + (report.language == "matlab")
-        click.echo(f"{name}: {len(work)} gradings of {len({w.name for w in work})} programs, {in_octave} in Octave")
-    click.echo(f"{lost} of {done} lost points: a rate of at most {upper_bound(lost, done):.5f}, with 95% confidence.")
+    spec = load_spec(name)
+    submissions = islice(right_submissions(spec, _COMPANIONS[name]), gradings)
+    work = [Work(*submission, secret_for(seed)) for seed, submission in enumerate(submissions, first_seed)]
+    lost = in_octave = 0
+    for seed, report in enumerate(graded(spec, work, jobs), first_seed):
+        if faults := [check for check in report.checks if check.status in ("failed", "skipped")]:
+            click.echo(f"{report.submission}, seed {seed}: {faults[0].id}: {faults[0].message}")
+        lost, in_octave = lost + bool(faults), in_octave + (report.language == "matlab")
+    click.echo(f"{name}: {gradings} gradings of {len({w.name for w in work})} programs, {in_octave} in Octave")
+    click.echo(f"{lost} lost points: a rate of at most {upper_bound(lost, gradings):.5f}, with 95% confidence.")
 
 
 @main.command()
