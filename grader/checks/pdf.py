@@ -11,6 +11,7 @@ from grader.checks.support.verdict import Verdict, failed, passed, review
 from grader.declaration import Words
 from grader.evidence import Ending
 from grader.intake.submission import Submission
+from grader.report.text import counted
 from grader.runs.case import Case
 from grader.runs.entries import Entries
 from grader.runtimes.base import EntryError
@@ -75,4 +76,4 @@ class PdfCheck(Check):
                 found=" ".join(evidence.notes["cover"].split())[:300],
             )
             return replace(verdict, credit=_CREDIT_IF_FLAWED)
-        return passed(f"{path} has {pages} page{'s' * (pages != 1)}.")
+        return passed(f"{path} has {counted(pages, 'page')}.")

@@ -8,6 +8,7 @@ import click
 
 from grader.cli.completion import complete_spec
 from grader.cli.output import json_option, print_json, tell
+from grader.report.text import counted
 
 if TYPE_CHECKING:
     from grader.health import Finding
@@ -37,7 +38,7 @@ def doctor(specs: Sequence[str], as_json: bool) -> None:
         for finding in health.findings:
             _print(finding)
         faults = sum(finding.status == "fault" for finding in health.findings)
-        click.echo(f"\n{faults} fault{'s' * (faults != 1)} to fix." if faults else "\nThis machine can grade safely.")
+        click.echo(f"\n{counted(faults, 'fault')} to fix." if faults else "\nThis machine can grade safely.")
     sys.exit(0 if health.ok else 1)
 
 

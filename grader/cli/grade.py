@@ -14,6 +14,7 @@ from grader.cli.progress import with_progress
 from grader.errors import RejectedError
 from grader.intake.bulk import split_bulk
 from grader.report.model import Report
+from grader.report.text import counted
 
 if TYPE_CHECKING:
     from grader.local import Work
@@ -104,4 +105,4 @@ def _write_pages(reports: list[Report], folder: Path) -> None:
             stem += f"-{number}"
         taken.add(stem.lower())
         write_file(folder / f"{stem}.html", report_page(report).encode())
-    tell(f"Wrote {len(reports)} page{'s' * (len(reports) != 1)} in {folder}.")
+    tell(f"Wrote {counted(len(reports), 'page')} in {folder}.")

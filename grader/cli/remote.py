@@ -14,8 +14,7 @@ from grader.client.api import Client
 from grader.client.logins import Login, current_logins
 from grader.client.messages import Message, Progress
 from grader.errors import BellmarkError
-from grader.report.outline import number
-from grader.report.text import plain
+from grader.report.text import number, plain
 
 Sent = TypeVar("Sent", bound=Message)
 

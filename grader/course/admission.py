@@ -18,7 +18,7 @@ from grader.course.inspection import Inspection, inspect
 from grader.course.lateness import days_late
 from grader.course.queue import enqueue
 from grader.course.results import store_report
-from grader.course.scores import attempts_used, counted
+from grader.course.scores import attempts_used
 from grader.course.standings import settle_submission
 from grader.course.storage import save_archive
 from grader.course.submissions import bare_report, submission_state
@@ -34,6 +34,7 @@ from grader.course.terms import (
 )
 from grader.course.times import read_time, spoken
 from grader.errors import BellmarkError
+from grader.report.text import counted
 
 NO_TIME_TO_ASK = timedelta(minutes=5)  # before a deadline, when a question could make the work late
 

@@ -22,7 +22,7 @@ from grader.course.tables import Assignment, Job, Member, Standing, Submission
 from grader.course.terms import live_version, marks_released, members_in, team_of
 from grader.course.times import local
 from grader.report.model import ReportStatus
-from grader.report.outline import number
+from grader.report.text import counted, number
 
 MOST_LOOKED_UP = 1000  # students; for more, one pass over the assignment is quicker
 Unfinished = dict[str, tuple[int | None, ReportStatus]]  # by submission: who sent it, and how it stands
@@ -118,10 +118,6 @@ def unfinished(session: Session, assignment: Assignment, member_ids: Collection[
 def roster_ids(session: Session, member_ids: Collection[int]) -> dict[int, str]:
     query = select(Member.id, Member.roster_id).where(Member.id.in_(member_ids))
     return dict(session.execute(query).all()) if member_ids else {}
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
 
 
 def _rows(

@@ -20,7 +20,7 @@ from grader.course.times import local
 from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
 from grader.report.model import Report, ReportStatus
-from grader.report.outline import number
+from grader.report.text import number
 
 FAULT_MESSAGE = (
     "The grader failed on this submission. That is not your fault and it is not a score: "

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from grader.report.model import CheckResult, CheckStatus, Finding, Report, RunLog
 from grader.report.pictures import Picture
+from grader.report.text import counted, number
 
 Item = TypeVar("Item")
 
@@ -58,10 +59,6 @@ class FindingGroup:
     cases: tuple[Case, ...]
 
 
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
-
-
 def headline(report: Report) -> str:
     if report.score is None:
         return _NO_SCORE[report.status]
@@ -74,8 +71,8 @@ def caveat(report: Report) -> str:
         return ""
     parts = []
     if report.open_points > 0:
-        noun = "point awaits" if report.open_points == 1 else "points await"
-        parts.append(f"so far; {number(report.open_points)} {noun} a TA")
+        verb = "awaits" if report.open_points == 1 else "await"
+        parts.append(f"so far; {counted(report.open_points, 'point')} {verb} a TA")
     waiting = [c.id for c in report.checks if c.status == "review" and c.score >= c.max_score]
     if waiting:
         parts.append(f"{'' if parts else 'so far; '}a TA has yet to confirm {', '.join(waiting)}")

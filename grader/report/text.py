@@ -1,4 +1,4 @@
-"""Users' text, made safe to show."""
+"""Text for people: users' own made safe to show, and numbers as Bellmark spells them."""
 
 import re
 
@@ -21,6 +21,16 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: float, noun: str) -> str:
+    """Such as "1 page" or "2.5 points"."""
+    shown = number(count)
+    return f"{shown} {noun}{'s' * (shown != '1')}"
 
 
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?%?|-?")

@@ -8,9 +8,8 @@ from urllib.parse import quote, urlencode
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment
 
-from grader.course.scores import counted
 from grader.report.html import environment
-from grader.report.outline import number
+from grader.report.text import counted, number
 
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; frame-src 'self'; "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from grader.client.review import Comment, Marking, NewMark, Sheet, SheetItem
-from grader.report.outline import number
+from grader.report.text import number
 from grader.web.pages.visits import Visit, checked
 
 
