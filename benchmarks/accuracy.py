@@ -10,7 +10,7 @@ from itertools import cycle, islice
 
 import click
 
-from grader.cli.local import jobs_option
+from grader.cli.local.options import jobs_option
 from grader.cli.progress import with_progress
 from grader.local import Work, grade_all, secret_for
 from grader.report.model import Report

@@ -12,8 +12,8 @@ from grader.intake.zips import write_zip
 # All that students get. tests/install holds that these modules import only each other and these libraries.
 MODULES = {
     ".": "__init__ errors",
-    "cli": "__init__ allowances assignment availability bulk export local mark output people progress regrade remote "
-    "scores status submit team",
+    "cli": "__init__ availability files output progress",
+    "cli/remote": "__init__ allowances assignment bulk common export mark people regrade scores status submit team",
     "client": "__init__ api connection logins messages review terms",
     "gradebook": "__init__ export worksheet",
     "intake": "__init__ archive bulk litter matrices numerals sheets submission tables text zips",

@@ -15,7 +15,7 @@ _ELSEWHERE = "use a Linux machine, WSL 2 on Windows, or Bellmark's Docker Compos
 
 def obstacle(name: str, module: str) -> str | None:
     """Why this command cannot run here, if it cannot."""
-    if IS_CLIENT and find_spec(f"{_PACKAGE}.cli.{module}") is None:
+    if IS_CLIENT and not module.startswith("remote."):
         return (
             f"is not part of the students' client.\n{_PRACTICE}\n"
             f"Course staff: install the full package. To grade or serve with it, {_ELSEWHERE}"

@@ -49,7 +49,8 @@ def test_it_imports_its_own_modules_and_its_libraries_and_nothing_else(unpacked_
     assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"bellmark", *LIBRARIES}
     own = {f"{name.replace('.', '/')}.py" for name in imported if name.startswith("bellmark.")}
     modules = {name for name in own if (ROOT / name.replace("bellmark", "grader", 1)).is_file()}
-    commands = {f"bellmark/cli/{module}.py" for name, (module, _, _) in COMMANDS.items() if name not in LEFT_OUT}
+    kept = (module for name, (module, _, _) in COMMANDS.items() if name not in LEFT_OUT)
+    commands = {f"bellmark/cli/{module.replace('.', '/')}.py" for module in kept}
     assert modules | commands == {name for name in files if "/__" not in name}, "Bring MODULES up to date."
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.cli.remote import following
+from grader.cli.remote.common import following
 from grader.client.messages import Progress
 from tests.install.support import run
 from tests.service.support import CHEAP_SPEC

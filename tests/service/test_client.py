@@ -201,7 +201,7 @@ def test_wrong_usage_exits_with_2():
 
 def test_client_commands_load_nothing_of_the_servers():
     program = (
-        "import sys; from grader.cli import people, scores, service, status, submit;"
+        "import sys; from grader.cli.remote import people, scores, status, submit; import grader.cli.local.service;"
         "print({'numpy', 'sqlalchemy', 'celery', 'fastapi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -7,7 +7,7 @@ import click
 
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.progress import Bar
-from grader.cli.remote import (
+from grader.cli.remote.common import (
     assignment_argument,
     connected,
     message,

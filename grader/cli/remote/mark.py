@@ -2,10 +2,10 @@
 
 import click
 
-from grader.cli.assignment import print_attempts
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.regrade import print_requests
-from grader.cli.remote import assignment_argument, connected, message, print_data, shown_score
+from grader.cli.remote.assignment import print_attempts
+from grader.cli.remote.common import assignment_argument, connected, message, print_data, shown_score
+from grader.cli.remote.regrade import print_requests
 from grader.client.api import Client, route
 from grader.client.review import Marking, Sheet, SheetItem, Task
 

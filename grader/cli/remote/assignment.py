@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 import click
 
-from grader.cli.local import write_new_files
+from grader.cli.files import write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import (
+from grader.cli.remote.common import (
     assignment_argument,
     connected,
     message,
@@ -18,7 +18,7 @@ from grader.cli.remote import (
     shown_score,
     shown_time,
 )
-from grader.cli.team import described
+from grader.cli.remote.team import described
 from grader.client.api import assignment_route, route
 from grader.client.terms import AssignmentView, AttemptRow, Counts, Release, ReleaseChange, RuleChange, TeamsBy
 from grader.intake.archive import read_archive

@@ -3,8 +3,8 @@
 import click
 
 from grader.cli.output import json_option, print_json
-from grader.cli.remote import assignment_argument, connected, message, print_outcome, reason_option, shown_time
-from grader.cli.scores import print_scores
+from grader.cli.remote.common import assignment_argument, connected, message, print_outcome, reason_option, shown_time
+from grader.cli.remote.scores import print_scores
 from grader.client.api import route
 from grader.client.messages import Message, ScoreRow
 from grader.client.terms import Choice, Exemption, Extension, Override

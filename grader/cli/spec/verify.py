@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.completion import spec_argument
-from grader.cli.local import jobs_option
+from grader.cli.local.options import jobs_option, spec_argument
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.progress import with_progress
 from grader.errors import SpecError

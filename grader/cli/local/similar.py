@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from grader.cli.completion import complete_spec
-from grader.cli.local import name_of, write_file
+from grader.cli.files import name_of, write_file
+from grader.cli.local.options import complete_spec
 from grader.cli.output import json_option, tell
 from grader.cli.progress import with_progress
-from grader.cli.remote import connected, print_data
+from grader.cli.remote.common import connected, print_data
 from grader.client.api import assignment_route
 from grader.errors import BellmarkError, RejectedError
 from grader.intake.archive import pack, read_archive

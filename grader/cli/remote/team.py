@@ -3,7 +3,7 @@
 import click
 
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import assignment_argument, connected, message, reason_option
+from grader.cli.remote.common import assignment_argument, connected, message, reason_option
 from grader.client.terms import Team, TeamChange
 
 

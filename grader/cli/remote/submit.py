@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
-from grader.cli.bulk import bulk_entries, submit_bulk
-from grader.cli.local import name_of, write_file, write_new_files
+from grader.cli.files import name_of, write_file, write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import assignment_argument, connected, following, progress_line, reason_option, shown_time
+from grader.cli.remote.bulk import bulk_entries, submit_bulk
+from grader.cli.remote.common import assignment_argument, connected, following, progress_line, reason_option, shown_time
 from grader.client.api import Client, route
 from grader.client.connection import RefusedError
 from grader.client.messages import Receipt, SubmissionState

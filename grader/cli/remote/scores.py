@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import assignment_argument, connected, message, print_data, shown_score, shown_time
+from grader.cli.remote.common import assignment_argument, connected, message, print_data, shown_score, shown_time
 from grader.client.messages import ScoreRow
 from grader.client.review import Listing, Only, Order, Overview, Search
 

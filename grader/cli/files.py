@@ -1,4 +1,4 @@
-"""What the commands that grade on this machine share."""
+"""The files that commands name and write."""
 
 import json
 import os
@@ -8,20 +8,6 @@ import click
 
 from grader.cli.output import tell
 from grader.errors import BellmarkError
-
-seed_option = click.option(
-    "--seed",
-    type=int,
-    help="Decides the hidden instances. Without it, a secret that this account keeps does.",
-)
-jobs_option = click.option("--jobs", type=click.IntRange(1, 1024), help="Grading slots. Default: one a core.")
-html_option = click.option(
-    "--html",
-    "pages",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Write pages there.",
-)
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -2,9 +2,9 @@
 
 import click
 
-from grader.cli.completion import spec_argument
+from grader.cli.local.options import spec_argument
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import connected, following, shown_time
+from grader.cli.remote.common import connected, following, shown_time
 from grader.errors import GraderError, SpecError
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.local import write_new_files
+from grader.cli.files import write_new_files
 from grader.cli.output import tell
 from grader.spec.definition import json_schema
 from grader.spec.scaffold import ALGORITHMS, WORLDS, name_for, new_spec_files

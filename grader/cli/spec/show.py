@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.cli.completion import spec_argument
-from grader.cli.local import html_option, seed_option, write_file, write_new_files
+from grader.cli.files import write_file, write_new_files
+from grader.cli.local.options import html_option, seed_option, spec_argument
 from grader.cli.output import json_option, print_json, tell
 from grader.report.pictures import Frozen
 from grader.report.terminal import print_exhibits, print_table

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import click
 
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import connected, message, print_data, print_outcome, reason_option
+from grader.cli.remote.common import connected, message, print_data, print_outcome, reason_option
 from grader.client.api import Client, route
 from grader.client.connection import checked_url
 from grader.client.logins import Login, current_logins, save_login

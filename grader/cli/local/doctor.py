@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.completion import complete_spec
+from grader.cli.local.options import complete_spec
 from grader.cli.output import json_option, print_json, tell
 from grader.report.text import counted
 

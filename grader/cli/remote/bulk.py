@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.cli.output import tell
 from grader.cli.progress import with_progress
-from grader.cli.remote import message, print_data
+from grader.cli.remote.common import message, print_data
 from grader.client.api import Client, route
 from grader.client.connection import RefusedError
 from grader.client.terms import BulkOwners, BulkRow

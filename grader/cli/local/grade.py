@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.completion import spec_argument
-from grader.cli.local import html_option, jobs_option, name_of, seed_option, write_file
+from grader.cli.files import name_of, write_file
+from grader.cli.local.options import html_option, jobs_option, seed_option, spec_argument
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.progress import with_progress
 from grader.errors import RejectedError

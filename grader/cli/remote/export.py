@@ -6,9 +6,9 @@ from typing import BinaryIO, get_args
 
 import click
 
-from grader.cli.local import write_file
+from grader.cli.files import write_file
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import connected, print_data, shown_score, shown_time
+from grader.cli.remote.common import connected, print_data, shown_score, shown_time
 from grader.client.api import route
 from grader.client.review import Format
 from grader.client.terms import AuditEntry, ExportFile

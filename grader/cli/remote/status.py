@@ -3,7 +3,7 @@
 import click
 
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote import connected
+from grader.cli.remote.common import connected
 from grader.report.terminal import print_table
 from grader.report.text import shortened
 

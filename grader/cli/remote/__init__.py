@@ -1,0 +1,1 @@
+"""The commands that talk to a service. They are all that the students' client has."""
