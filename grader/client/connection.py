@@ -1,5 +1,6 @@
 """HTTP to the service, on the standard library: importing httpx would double a command's start-up."""
 
+import base64
 import http.client
 import ipaddress
 import json
@@ -10,7 +11,8 @@ import ssl
 import sys
 import time
 from collections.abc import Callable, Mapping
-from urllib.parse import urlencode, urlsplit
+from dataclasses import dataclass
+from urllib.parse import SplitResult, unquote, urlencode, urlsplit
 
 from grader.errors import BellmarkError
 
@@ -59,12 +61,15 @@ class Connection:
         self._on_wait = on_wait
         self._patience: float = FIRST_CONTACT_SECONDS
         parts = urlsplit(self.url)
-        self._prefix = parts.path
-        self._http = (
-            http.client.HTTPSConnection(parts.netloc, timeout=TIMEOUT_SECONDS, context=_tls())
-            if parts.scheme == "https"
-            else http.client.HTTPConnection(parts.netloc, timeout=TIMEOUT_SECONDS)
-        )
+        self._prefix, self._way = parts.path, ""
+        if parts.scheme == "http":
+            self._http = http.client.HTTPConnection(parts.netloc, timeout=TIMEOUT_SECONDS)
+        elif proxy := _proxy_for(parts):
+            self._http = http.client.HTTPSConnection(proxy.host, proxy.port, timeout=TIMEOUT_SECONDS, context=_tls())
+            self._http.set_tunnel(parts.netloc, headers=proxy.headers)
+            self._way = f" through the proxy {proxy.host}:{proxy.port}"
+        else:
+            self._http = http.client.HTTPSConnection(parts.netloc, timeout=TIMEOUT_SECONDS, context=_tls())
 
     def close(self) -> None:
         self._http.close()
@@ -91,7 +96,7 @@ class Connection:
             try:
                 response, content = self._exchange(method, target, headers, body, repeatable)
             except (OSError, http.client.HTTPException) as error:
-                reason = f"Cannot reach {self.url}: {error}."
+                reason = f"Cannot reach {self.url}{self._way}: {error}."
             else:
                 self._patience = PATIENCE_SECONDS
                 if response.status < 300:
@@ -136,6 +141,35 @@ class Connection:
                 f"The connection was lost before {self.url} answered, so the change may have been made. "
                 "If it made tokens, `bellmark token reissue` replaces them."
             ) from error
+
+
+@dataclass(frozen=True)
+class _Proxy:
+    host: str
+    port: int
+    headers: dict[str, str]
+
+
+def _proxy_for(server: SplitResult) -> _Proxy | None:
+    """From HTTPS_PROXY and NO_PROXY, or else the system's settings. It only tunnels, and so never sees a token."""
+    if is_loopback(server.hostname or ""):
+        return None
+    from urllib.request import getproxies, proxy_bypass
+
+    address = getproxies().get("https", "").strip()
+    if not address or proxy_bypass(server.netloc):
+        return None
+    # The address is not quoted, since it may hold a password.
+    unusable = BellmarkError("HTTPS_PROXY must look like http://proxy.example.edu:3128. Correct it, or unset it.")
+    try:
+        proxy = urlsplit(address if "://" in address else f"http://{address}")
+        host, port = (proxy.hostname or "").encode("idna").decode(), proxy.port or 80
+    except ValueError:
+        raise unusable from None
+    if proxy.scheme != "http" or not re.fullmatch("[!-~]+", host):
+        raise unusable
+    login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
+    return _Proxy(host, port, {"Proxy-Authorization": f"Basic {login}"} if proxy.username else {})
 
 
 def _tls() -> ssl.SSLContext:

@@ -1,6 +1,8 @@
 """The client against a scripted server on loopback."""
 
 import json
+import select
+import socket
 import ssl
 import subprocess
 import sys
@@ -39,6 +41,17 @@ class Scripted(BaseHTTPRequestHandler):
 
     do_GET = do_POST = answer
 
+    def do_CONNECT(self):
+        """As a proxy, which reaches only this host."""
+        self.server.seen.append(self.headers)
+        self.send_response(status := self.server.script.pop(0))
+        self.end_headers()
+        if status == 200:
+            with socket.create_connection(("127.0.0.1", int(self.path.rpartition(":")[2]))) as server:
+                other = {server: self.connection, self.connection: server}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
     def log_message(self, *_):
         pass
 
@@ -66,6 +79,19 @@ def own_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     for name in ("URL", "TOKEN", "CA_FILE"):
         monkeypatch.delenv(f"BELLMARK_{name}", raising=False)
+    for name in ("https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """For a server whose certificate is certificate.pem."""
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context
 
 
 def test_an_upload_is_retried_under_one_key_and_its_receipt_checked(server, monkeypatch):
@@ -176,18 +202,44 @@ def test_each_course_uses_its_own_login(server):
     assert [headers["Authorization"].split()[1] for headers in http.seen] == ["first", "second", "first"]
 
 
-def test_a_private_authority_is_trusted_only_when_named(server, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+def test_a_private_authority_is_trusted_only_when_named(server, tls, tmp_path, monkeypatch):
     http = server(ME, tls=tls)
     with pytest.raises(BellmarkError, match="BELLMARK_CA_FILE"):
         http.client().identity()
     assert http.seen == []
-    monkeypatch.setenv("BELLMARK_CA_FILE", str(certificate))
+    monkeypatch.setenv("BELLMARK_CA_FILE", str(tmp_path / "certificate.pem"))
     assert http.client().identity().role == "admin"
+
+
+def test_a_proxy_tunnels_to_all_but_this_host_and_those_exempted(server, tls, tmp_path, monkeypatch):
+    http, proxy = server(ME, DROP, ME, ME, tls=tls), server(200, 200)
+    monkeypatch.setenv("BELLMARK_CA_FILE", str(tmp_path / "certificate.pem"))
+    monkeypatch.setenv("HTTPS_PROXY", proxy.url.replace("//", "//me:p%40ss@"))
+    assert http.client().identity().role == "admin" and proxy.seen == []
+
+    monkeypatch.setattr(connection, "is_loopback", lambda host: False)  # as if the server were elsewhere
+    assert http.client().identity().role == "admin"
+    assert [headers["Proxy-Authorization"] for headers in proxy.seen] == ["Basic bWU6cEBzcw=="] * 2
+    assert not any("Authorization" in headers for headers in proxy.seen)
+    assert not any("Proxy-Authorization" in headers for headers in http.seen)
+
+    monkeypatch.setenv("NO_PROXY", "localhost, 127.0.0.1")
+    assert http.client().identity().role == "admin" and len(proxy.seen) == 2
+
+
+def test_a_proxys_fault_names_the_proxy_but_not_its_password(server, monkeypatch):
+    address = server(407).url.removeprefix("http://")
+    monkeypatch.setattr(connection, "is_loopback", lambda host: False)
+    monkeypatch.setattr(connection, "FIRST_CONTACT_SECONDS", 0)
+    for proxy, cause in (
+        (f"me:secret@{address}", f"through the proxy {address}: .*407"),
+        (f"socks5://me:secret@{address}", "HTTPS_PROXY must look like"),
+        (f"http://me:secret@{address}x", "HTTPS_PROXY must look like"),
+    ):
+        monkeypatch.setenv("https_proxy", proxy)
+        with pytest.raises(BellmarkError, match=cause) as raised:
+            Client([Login(f"https://{address}", "token")]).identity()
+        assert "secret" not in str(raised.value)
 
 
 def test_the_servers_words_cannot_drive_the_terminal(server):
@@ -201,7 +253,8 @@ def test_wrong_usage_exits_with_2():
 
 def test_client_commands_load_nothing_of_the_servers():
     program = (
-        "import sys; from grader.cli.remote import people, scores, status, submit; import grader.cli.local.service;"
+        "import sys; from grader.cli.remote import people, scores, status, submit; "
+        "from grader.cli.local import service, similar;"
         "print({'numpy', 'sqlalchemy', 'celery', 'fastapi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
