@@ -10,6 +10,7 @@ from anyio import to_thread
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.exceptions import HTTPException
 
 from grader.course.database import CONNECTIONS
 from grader.web import pages
@@ -18,6 +19,7 @@ from grader.web.context import Service
 from grader.web.failures import explain_failures
 from grader.web.limits import BodyLimit
 from grader.web.observe import Observe, QueueCollector
+from grader.web.pages.visits import unrouted
 
 ROUTERS = (
     submissions.router,
@@ -58,6 +60,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(BodyLimit)
     app.add_middleware(Observe, registry=app.state.metrics)
     explain_failures(app)
+    app.add_exception_handler(HTTPException, unrouted)
     for router in ROUTERS:
         app.include_router(router)
     return app

@@ -43,6 +43,16 @@ def test_a_sign_in_is_no_token_and_ends_in_every_way(school):
         assert "Your token" in visitor.get(PLANNING, follow_redirects=True).text, who
 
 
+def test_an_unknown_address_is_a_page_for_a_browser_and_json_for_a_program(school):
+    visitor, browser = Visitor(school, "ta"), {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+    for path in ("/nowhere", "/courses/rl/nowhere", "/courses/", "/sign-in"):
+        answer = visitor.get(path, headers=browser)
+        assert answer.status_code == 404 and "<h1>Not found</h1>" in answer.text, path
+        assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
+    assert visitor.get("/api/nowhere", headers=browser).json() == visitor.get("/nowhere").json()
+    assert visitor.get("/sign-in").status_code == 405
+
+
 def test_the_door(school):
     student = Visitor(school, "001")
     assert (student.greeting.status_code, dict(student.cookies)) == (403, {})

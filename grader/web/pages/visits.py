@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
@@ -127,6 +128,17 @@ class _PageRoute(APIRoute):
                 await request.close()
 
         return explained
+
+
+async def unrouted(request: Request, error: Exception) -> Response:
+    """A refusal that no page has explained, as of an unknown address: a page for a browser, and JSON for the rest."""
+    assert isinstance(error, HTTPException)
+    if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("Accept", ""):
+        return await http_exception_handler(request, error)
+    # A form's address, such as /sign-in, can be left in the browser's bar and opened again.
+    if error.status_code in (404, 405):
+        return _failure(request, 404, "There is no page at this address.")
+    return _failure(request, error.status_code, error.detail)
 
 
 def _failure(request: Request, status: int, reason: str) -> HTMLResponse:
