@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +12,9 @@ from grader.errors import BellmarkError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
+
+# Or pydantic searches every installed package for plugins, and loads any that a student happens to have.
+os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 # name: (module in this package, attribute, one line of help)
 COMMANDS = {

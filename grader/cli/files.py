@@ -1,7 +1,6 @@
-"""The files that commands name and write."""
+"""The files that commands write."""
 
 import json
-import os
 from pathlib import Path
 
 import click
@@ -27,8 +26,3 @@ def write_new_files(folder: Path, files: dict[str, bytes], *, as_json: bool = Fa
     tell(f"Wrote {', '.join(files)} in {folder.absolute()}.", err=as_json)
     if as_json:
         click.echo(json.dumps([str(folder / name) for name in files], indent=2))
-
-
-def name_of(path: Path) -> str:
-    """What a submission is called. Not resolve(): a link keeps the name that was typed."""
-    return Path(os.path.normpath(path.absolute())).name or "submission"

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 from pydantic import BaseModel
@@ -16,6 +16,12 @@ def tell(text: str, *, err: bool = True) -> None:
     """One line for a person, by default apart from the data on stdout."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     click.echo(one_line(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from grader.report.terminal import print_table  # loads rich, which JSON need not wait for
+
+    print_table(header, rows)
 
 
 def print_json(data: BaseModel | Sequence[BaseModel]) -> None:

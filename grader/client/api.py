@@ -36,6 +36,10 @@ def assignment_route(assignment: tuple[str, str], *rest: str) -> str:
     return route("courses", assignment[0], "assignments", assignment[1], *rest)
 
 
+def submission_route(submission_id: str, *rest: str) -> str:
+    return route("submissions", submission_id.strip(), *rest)  # an id is copied, at times with a space
+
+
 class Client:
     def __init__(self, logins: Sequence[Login], on_wait: Callable[[str], None] = lambda reason: None) -> None:
         self._logins = logins
@@ -140,16 +144,16 @@ class Client:
         return state
 
     def submission(self, submission_id: str) -> SubmissionState:
-        return self.call(SubmissionState, "GET", route("submissions", submission_id))
+        return self.call(SubmissionState, "GET", submission_route(submission_id))
 
     def await_report(self, state: SubmissionState, on_progress: Callable[[Progress], None]) -> SubmissionState:
-        return self._await(state, route("submissions", state.receipt.id), state.receipt.course, on_progress)
+        return self._await(state, submission_route(state.receipt.id), state.receipt.course, on_progress)
 
     def report_page(self, submission_id: str) -> bytes:
-        return self.send("GET", route("submissions", submission_id, "report.html"))
+        return self.send("GET", submission_route(submission_id, "report.html"))
 
     def retry_submission(self, submission_id: str) -> Count:
-        return self.call(Count, "POST", route("submissions", submission_id, "retry"))
+        return self.call(Count, "POST", submission_route(submission_id, "retry"))
 
     def retry_assignment(self, course: str, assignment: str) -> Count:
         return self.about(Count, "POST", (course, assignment), "retry")

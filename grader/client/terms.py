@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 
 from grader.client.messages import Message, Role, ScoreRow
 from grader.report.model import ReportStatus
@@ -16,7 +16,8 @@ Days = Annotated[int, Field(ge=0, le=365)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)]
-Points = Annotated[float, Field(ge=0, le=1_000_000)]
+DecimalComma = BeforeValidator(lambda typed: typed.replace(",", ".") if isinstance(typed, str) else typed)
+Points = Annotated[float, Field(ge=0, le=1_000_000), DecimalComma]
 
 
 class Change(Message):
@@ -45,7 +46,7 @@ class RuleChange(Change):
     opens_at: Line | None = None
     due_at: Line | None = None
     late_days: Days | None = None
-    late_penalty: Annotated[float, Field(ge=0, le=100)] = 0
+    late_penalty: Annotated[float, Field(ge=0, le=100), DecimalComma] = 0
     grace_days: Days | None = None
     attempts: Annotated[int, Field(ge=1, le=10_000)] | None = None
     counts: Counts = "last"

@@ -12,6 +12,7 @@ from grader.gradebook.worksheet import Participant, Worksheet, read_worksheet
 from grader.intake.tables import TableError
 from grader.intake.text import harmless, quoted
 from grader.report.model import CheckResult, Report
+from grader.report.text import number
 
 # A spreadsheet set to another locale starts a new cell after a semicolon or a line break.
 _FORMULA = re.compile(r"(^|[;\n])(?=(?:[^\S\n]|\")*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -197,7 +198,7 @@ def named_warnings(people_by_cause: Mapping[str, Sequence[GradeRow | Participant
 
 
 def _number(value: float) -> _Number:
-    return _Number(f"{round(value, 4) + 0.0:.4f}".rstrip("0").rstrip("."))
+    return _Number(number(value, places=4))
 
 
 def _inert(cell: str) -> str:

@@ -23,7 +23,7 @@ MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1024
 
 ARCHIVE_SUFFIXES = (".zip", ".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".txt", "readme")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".txt", "readme", ".png", ".jpg", ".jpeg", ".svg")
 _SLIM_DOWN = "Leave out virtual environments, data sets, videos and saved models."
 
 
@@ -64,6 +64,11 @@ def pack(path: Path) -> bytes:
         return _read_file(path)
     except OSError as error:
         raise RejectedError(f"{quoted(str(error.filename or path))} cannot be read: {error.strerror}.") from None
+
+
+def name_of(path: Path) -> str:
+    """What a submission is called. Not resolve(): a link keeps the name that was typed."""
+    return Path(os.path.normpath(path.absolute())).name or "submission"
 
 
 def check_archive_size(label: str, size: int) -> None:
@@ -205,8 +210,7 @@ def _pack_folder(label: str, root: Path) -> bytes:
                 files.append(parts)
                 size += path.stat().st_size
         check_contents(label, max(len(files), len(folders)), size)
-    # Not resolve(): a link to the folder keeps the name that the student typed.
-    top = Path(os.path.normpath(root.absolute())).name or "submission"
+    top = name_of(root)
     members = {"/".join((top, *parts)): _read_file(root.joinpath(*parts)) for parts in files}
     members |= {"/".join((top, *parts, "")): b"" for parts in _empty_folders(label, files, folders)}
     return write_zip(sorted((harmless(name), content) for name, content in members.items()))

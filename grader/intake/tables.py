@@ -10,7 +10,7 @@ from grader.intake.numerals import is_blank
 from grader.intake.sheets import Record, Sheet, TableError, read_sheets, without_footers
 from grader.intake.text import quoted
 
-__all__ = ["Matrix", "Row", "Table", "TableError", "fold", "read_cells", "read_matrix", "read_table"]
+__all__ = ["Matrix", "Row", "Table", "TableError", "fold", "read_matrix", "read_table"]
 
 MAX_TITLE_ROWS = 50
 _MAX_MISSING_CELLS = 100
@@ -63,11 +63,6 @@ class Table:
     rows: tuple[Row, ...]
     columns: Mapping[str, int]  # the canonical names that were found, with their positions
     header: tuple[str, ...]  # as written
-
-
-def read_cells(data: bytes) -> list[list[str]]:
-    """Every row that is not empty, titles and footers too."""
-    return [list(record.cells) for record in next(read_sheets(data)).records]
 
 
 def read_table(data: bytes, columns: Mapping[str, Sequence[str]], required: Collection[str]) -> Table:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from grader.report import outline
 from grader.report.model import Report
 from grader.report.pictures import CurvePicture, Exhibit, GridPicture, Image, Picture, TablePicture
-from grader.report.text import is_numeric, plain, shortened
+from grader.report.text import counted, is_numeric, plain, shortened
 
 
 def report_page(report: Report) -> str:
@@ -38,7 +38,7 @@ def environment(*packages: str) -> Environment:
         lstrip_blocks=True,
         finalize=_harmless,
     )
-    jinja.globals.update(outline=outline, alt_text=_alt_text, numeric_columns=_numeric_columns)
+    jinja.globals.update(outline=outline, counted=counted, alt_text=_alt_text, numeric_columns=_numeric_columns)
     return jinja
 
 

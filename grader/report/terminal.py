@@ -14,8 +14,6 @@ from grader.report.model import CheckResult, Report, RunLog
 from grader.report.pictures import Exhibit, GridPicture, Picture, TablePicture
 from grader.report.text import is_numeric, one_line, plain, shortened
 
-__all__ = ["plain", "print_exhibits", "print_report", "print_table"]
-
 PROSE_WIDTH = 110
 WIDEST_PADDING = 100  # one huge cell overflows its column, and does not widen every row
 OUTPUT_LINES = 10

@@ -96,6 +96,11 @@ def test_each_form_gives_the_clean_submission(form):
     assert submission.digest == read_archive("b.zip", zipped(CLEAN)).digest
 
 
+def test_a_zip_of_code_is_opened_beside_the_reports_pictures():
+    beside = {"report.pdf": b"%PDF", "figures/Curve.PNG": b"\x89PNG"}
+    assert read_archive("a.zip", zipped({"code.zip": zipped(CODE), **beside})).files == CODE | beside
+
+
 def test_what_lies_beside_something_is_left_in_place():
     for files in ({"src/a.py": b"1", "readme.TXT": b"2"}, CLEAN | {"backup.zip": zipped(CODE)}):
         assert read_archive("a.zip", zipped(files)).files == files

@@ -5,12 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.intake.sheets import MAX_ROWS, MAX_TABLE_BYTES
-from grader.intake.tables import TableError, read_cells, read_matrix, read_table
+from grader.intake.sheets import MAX_ROWS, MAX_TABLE_BYTES, read_sheets
+from grader.intake.tables import TableError, read_matrix, read_table
 
 COLUMNS = {"id": ["student id"], "wind": [], "alpha": ["learning rate"], "note": []}
 CLEAN = "id,wind,alpha\n007,true,-0.5\nélève,false,\n"
 EUROPEAN = "id;wind;alpha\n007;WAHR;-0,5\nélève;FALSCH;-\n"
+
+
+def read_cells(data):
+    return [list(record.cells) for record in next(read_sheets(data)).records]
 
 
 def read(data):

@@ -10,7 +10,8 @@ from rich.console import Console
 
 from grader.report.model import Finding
 from grader.report.pictures import Exhibit, GridPicture
-from grader.report.terminal import plain, print_exhibits, print_report, print_table
+from grader.report.terminal import print_exhibits, print_report, print_table
+from grader.report.text import plain
 from tests.report.examples import HEAT, JUMP, MIXED, TABLE, check, graded, saying
 
 

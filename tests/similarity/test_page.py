@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from grader.report.text import plain
-from grader.similarity import alike_pairs, highlighted, pairs_page
+from grader.similarity.page import highlighted, pairs_page
+from grader.similarity.pairs import alike_pairs
 from tests.similarity.programs import program, submission
 
 

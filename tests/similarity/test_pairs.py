@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.intake.submission import Submission
-from grader.similarity import alike_pairs, source_text
+from grader.similarity.pairs import alike_pairs
+from grader.similarity.tokens import source_text
 from tests.similarity.programs import M_COPY, M_FILE, disguised, program, submission
 
 

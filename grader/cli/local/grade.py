@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.files import name_of, write_file
+from grader.cli.files import write_file
 from grader.cli.local.options import html_option, jobs_option, seed_option, spec_argument
 from grader.cli.output import json_option, print_json, tell
 from grader.cli.progress import with_progress
 from grader.errors import RejectedError
+from grader.intake.archive import name_of
 from grader.intake.bulk import split_bulk
 from grader.report.model import Report
 from grader.report.text import counted

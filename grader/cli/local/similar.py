@@ -5,18 +5,17 @@ from pathlib import Path
 
 import click
 
-from grader.cli.files import name_of, write_file
+from grader.cli.files import write_file
 from grader.cli.local.options import complete_spec
 from grader.cli.output import json_option, tell
 from grader.cli.progress import with_progress
 from grader.cli.remote.common import connected, print_data
 from grader.client.api import assignment_route
 from grader.errors import BellmarkError, RejectedError
-from grader.intake.archive import pack, read_archive
+from grader.intake.archive import name_of, pack, read_archive
 from grader.intake.bulk import split_bulk
 from grader.intake.submission import Submission
-from grader.similarity import Pair, pairs_page
-from grader.similarity.comparison import code_of, compare
+from grader.similarity.model import Pair
 
 
 @click.command()
@@ -53,7 +52,9 @@ def similar(targets: tuple[str, ...], spec: str | None, limit: int, page: Path |
 
 
 def _here(paths: Sequence[Path], spec: str | None, limit: int, page: Path | None) -> list[Pair]:
-    # These load every check, which an assignment's pairs do not need.
+    # These load NumPy and every check, which an assignment's pairs do not need.
+    from grader.similarity.comparison import compare
+    from grader.similarity.page import pairs_page
     from grader.spec.loading import load_spec
     from grader.spec.published import with_published
 
@@ -71,6 +72,8 @@ def _here(paths: Sequence[Path], spec: str | None, limit: int, page: Path | None
 
 
 def _read(path: Path, paths: Sequence[Path]) -> Iterator[Submission]:
+    from grader.similarity.comparison import code_of
+
     if not path.exists():
         raise click.UsageError(f"There is no file or folder {path}.")
     entries = split_bulk(name_of(path), path)

@@ -5,7 +5,7 @@ import click
 from grader.cli.output import json_option, print_json
 from grader.cli.remote.common import assignment_argument, connected, message, print_outcome, reason_option, shown_time
 from grader.cli.remote.scores import print_scores
-from grader.client.api import route
+from grader.client.api import submission_route
 from grader.client.messages import Message, ScoreRow
 from grader.client.terms import Choice, Exemption, Extension, Override
 
@@ -40,7 +40,7 @@ def override(
     """Set PERSON's score, whatever they hand in and however late. They see it at once."""
     if undo == (score is not None):
         raise click.UsageError("Give either SCORE or --undo.")
-    change = message(Override, person=person, score=score and score.replace(",", "."), reason=reason)
+    change = message(Override, person=person, score=score, reason=reason)
     _print(_decide(assignment, "override", change), as_json)
 
 
@@ -63,7 +63,7 @@ def excuse(assignment: tuple[str, str], as_json: bool, **fields: object) -> None
 def choose(submission_id: str, as_json: bool, **fields: object) -> None:
     """Make this attempt the one that counts: for a student where the rules allow, for an instructor always."""
     with connected() as client:
-        path = route("submissions", submission_id.strip(), "choose")
+        path = submission_route(submission_id, "choose")
         _print(client.call(ScoreRow, "POST", path, message=message(Choice, **fields)), as_json)
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import click
 
 from grader.cli.files import write_new_files
-from grader.cli.output import json_option, print_json, tell
+from grader.cli.output import json_option, print_json, print_rows, tell
 from grader.cli.remote.common import (
     assignment_argument,
     connected,
@@ -105,7 +105,7 @@ def set_rules(assignment: tuple[str, str], reason: str, as_json: bool, **typed: 
     if not fields:
         raise click.UsageError("Give at least one rule.")
     if penalty := fields.get("late_penalty"):
-        fields["late_penalty"] = penalty.rstrip("% ").replace(",", ".")
+        fields["late_penalty"] = penalty.rstrip("% ")
     change = message(RuleChange, **fields, reason=reason)
     with connected() as client:
         _print(client.about(AssignmentView, "PATCH", assignment, message=change), as_json)
@@ -141,7 +141,7 @@ def print_attempts(attempts: tuple[AttemptRow, ...]) -> None:
         return row.id, shown_time(row.arrived_at), row.status, shown_score(row.score), note
 
     click.echo()
-    print_data(attempts, False, ("attempt", "arrived", "status", "report's score", "note"), map(cells, attempts))
+    print_rows(("attempt", "arrived", "status", "report's score", "note"), map(cells, attempts))
 
 
 def _cells(view: AssignmentView) -> tuple[object, ...]:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
 from grader.cli.output import tell
 from grader.cli.progress import with_progress
@@ -10,13 +9,7 @@ from grader.cli.remote.common import message, print_data
 from grader.client.api import Client, route
 from grader.client.connection import RefusedError
 from grader.client.terms import BulkOwners, BulkRow
-from grader.intake.bulk import BulkEntry, split_bulk
-
-
-def bulk_entries(client: Client, assignment: tuple[str, str], name: str, path: Path) -> list[BulkEntry] | None:
-    """None for an ordinary submission, as a student's always is."""
-    entries = split_bulk(name, path)
-    return entries if entries and client.identity(assignment[0]).role != "student" else None
+from grader.intake.bulk import BulkEntry
 
 
 def submit_bulk(

@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 from pydantic import BaseModel, ValidationError
 
-from grader.cli.output import print_json, tell
+from grader.cli.output import print_json, print_rows, tell
 from grader.cli.progress import Bar
 from grader.client.api import Client
 from grader.client.logins import Login, current_logins
@@ -59,13 +59,11 @@ def print_data(
     """As JSON, or else as a table."""
     if as_json:
         print_json(data)
-        return
-    from grader.report.terminal import print_table  # loads rich, which JSON need not wait for
-
-    print_table(header, rows)
+    else:
+        print_rows(header, rows)
 
 
-def print_outcome(data: BaseModel, as_json: bool, sentence: str) -> None:
+def print_outcome(data: BaseModel | Sequence[BaseModel], as_json: bool, sentence: str) -> None:
     if as_json:
         print_json(data)
     else:

@@ -2,11 +2,11 @@
 
 import click
 
-from grader.cli.output import json_option, print_json, tell
+from grader.cli.output import json_option, print_json, print_rows, tell
 from grader.cli.remote.assignment import print_attempts
 from grader.cli.remote.common import assignment_argument, connected, message, print_data, shown_score
 from grader.cli.remote.regrade import print_requests
-from grader.client.api import Client, route
+from grader.client.api import Client, submission_route
 from grader.client.review import Marking, Sheet, SheetItem, Task
 
 WORDS: dict[str, dict[str, bool]] = {"yes": {"accepted": True}, "no": {"accepted": False}, "clear": {"clear": True}}
@@ -65,9 +65,7 @@ def set_marks(submission_id: str, marks: tuple[str, ...], comment: str, as_json:
         raise click.UsageError("A comment goes with one mark. Give the others in a command of their own.")
     marking = message(Marking, marks=[_read(typed) | {"comment": comment} for typed in marks], **fields)
     with connected() as client:
-        _print(
-            client.call(Sheet, "POST", route("submissions", submission_id.strip(), "marks"), message=marking), as_json
-        )
+        _print(client.call(Sheet, "POST", submission_route(submission_id, "marks"), message=marking), as_json)
 
 
 def _read(typed: str) -> dict[str, object]:
@@ -76,11 +74,11 @@ def _read(typed: str) -> dict[str, object]:
         raise click.UsageError(f"{typed!r} is not CHECK=MARK, such as presentation=8.")
     if value.startswith("@"):
         return {"check": check, "reuse": value[1:]}
-    return {"check": check, **(WORDS.get(value) or {"score": value.replace(",", ".")})}
+    return {"check": check, **(WORDS.get(value) or {"score": value})}
 
 
 def _sheet(client: Client, submission_id: str) -> Sheet:
-    return client.call(Sheet, "GET", route("submissions", submission_id.strip(), "marks"))
+    return client.call(Sheet, "GET", submission_route(submission_id, "marks"))
 
 
 def _print(sheet: Sheet, as_json: bool) -> None:
@@ -92,13 +90,11 @@ def _print(sheet: Sheet, as_json: bool) -> None:
     tell(f"{sheet.submission_id}  {sheet.student}  {total}  (revision {sheet.revision})", err=False)
     tell(sheet.caution or f"Read it with `bellmark report {sheet.submission_id}` and `bellmark download`.", err=False)
     click.echo()
-    print_data(
-        sheet, False, ("check", "status", "points", "by", "comment, or what the grader said"), map(_cells, sheet.items)
-    )
+    print_rows(("check", "status", "points", "by", "comment, or what the grader said"), map(_cells, sheet.items))
     if sheet.comments:
         click.echo()
         rows = ((f"{c.check}=@{c.id}", f"{c.score:g}", c.uses, c.text) for c in sheet.comments)
-        print_data(sheet, False, ("to use again", "points", "uses", "comment"), rows)
+        print_rows(("to use again", "points", "uses", "comment"), rows)
     if sheet.requests:
         click.echo()
         print_requests(sheet.requests, as_json=False)

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import click
 
-from grader.cli.output import json_option, print_json, tell
+from grader.cli.output import json_option, tell
 from grader.cli.remote.common import connected, message, print_data, print_outcome, reason_option
 from grader.client.api import Client, route
 from grader.client.connection import checked_url
@@ -46,11 +46,8 @@ def login(url: str, as_json: bool) -> None:
     with connected(Login(url, secret.strip())) as client:
         identity = client.identity()
     path = save_login(Login(url, secret.strip(), identity.course))
-    if as_json:
-        print_json(identity)
-    else:
-        who = f"{identity.id}, {identity.role} of {identity.course}" if identity.course else "the admin"
-        tell(f"Logged in to {url} as {who}. The token is saved in {path}.", err=False)
+    who = f"{identity.id}, {identity.role} of {identity.course}" if identity.course else "the admin"
+    print_outcome(identity, as_json, f"Logged in to {url} as {who}. The token is saved in {path}.")
 
 
 @click.group()
@@ -169,17 +166,11 @@ def revoke(course_name: str | None, people: tuple[str, ...], all_students: bool,
         whose = _whose(people, all_students)
         with connected() as client:
             revoked = client.revoke_tokens(course_name, whose)
-        if as_json:
-            print_json(revoked)
-        else:
-            tell(f"Revoked the tokens of: {', '.join(person.id for person in revoked) or 'nobody'}.", err=False)
+        print_outcome(revoked, as_json, f"Revoked the tokens of: {', '.join(each.id for each in revoked) or 'nobody'}.")
         return
     with connected() as client:
         count = client.revoke_admin_tokens()
-    if as_json:
-        print_json(count)
-    else:
-        tell("No admin token works now. Restart `bellmark serve` for a new one.", err=False)
+    print_outcome(count, as_json, "No admin token works now. Restart `bellmark serve` for a new one.")
 
 
 @token.command()

@@ -16,7 +16,7 @@ from grader.cli.remote.common import (
     shown_score,
     shown_time,
 )
-from grader.client.api import Client, route
+from grader.client.api import Client, route, submission_route
 from grader.client.review import Apply, Regrade, RegradeRequest, Words
 
 LONGEST_PAUSE_SECONDS = 10
@@ -60,7 +60,7 @@ def request() -> None:
 @json_option
 def new(submission_id: str, text: str, as_json: bool) -> None:
     """Ask staff to look again at your submission ID. In TEXT, say which check you mean, and why."""
-    _send(route("submissions", submission_id.strip(), "requests"), text, as_json)
+    _send(submission_route(submission_id, "requests"), text, as_json)
 
 
 @request.command()

@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from grader.cli.output import json_option, print_json, tell
+from grader.cli.output import json_option, print_json, print_rows, tell
 from grader.cli.remote.common import assignment_argument, connected, message, print_data, shown_score, shown_time
 from grader.client.messages import ScoreRow
 from grader.client.review import Listing, Only, Order, Overview, Search
@@ -74,7 +74,7 @@ def overview(assignment: tuple[str, str], as_json: bool) -> None:
     for header, rows in tables.items():
         if rows and figures.scored:
             click.echo()
-            print_data(figures, False, header, rows)
+            print_rows(header, rows)
 
 
 def print_scores(rows: Sequence[ScoreRow], as_json: bool) -> None:

@@ -2,9 +2,8 @@
 
 import click
 
-from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote.common import connected
-from grader.report.terminal import print_table
+from grader.cli.output import json_option, print_json, print_rows, tell
+from grader.cli.remote.common import connected, print_outcome
 from grader.report.text import shortened
 
 
@@ -24,12 +23,12 @@ def status(as_json: bool) -> None:
     if found.workers:
         click.echo()
         rows = [(each.name, ", ".join(each.languages), "busy" if each.busy else "idle") for each in found.workers]
-        print_table(("worker", "languages", "state"), rows)
+        print_rows(("worker", "languages", "state"), rows)
     else:
         click.echo("No worker is running.")
     if found.failed_jobs:
         click.echo()
-        print_table(
+        print_rows(
             ("failed", "assignment", "error"),
             [
                 (job.submission_id, f"{job.course}/{job.assignment}", shortened(job.error, 200))
@@ -47,7 +46,4 @@ def retry(target: str, as_json: bool) -> None:
     course, slash, assignment = target.partition("/")
     with connected() as client:
         queued = client.retry_assignment(course, assignment) if slash else client.retry_submission(target)
-    if as_json:
-        print_json(queued)
-    else:
-        click.echo(f"Queued again: {queued.count}.")
+    print_outcome(queued, as_json, f"Queued again: {queued.count}.")

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import click
 
-from grader.cli.files import name_of, write_file, write_new_files
+from grader.cli.files import write_file, write_new_files
 from grader.cli.output import json_option, print_json, tell
-from grader.cli.remote.bulk import bulk_entries, submit_bulk
 from grader.cli.remote.common import assignment_argument, connected, following, progress_line, reason_option, shown_time
-from grader.client.api import Client, route
+from grader.client.api import Client, submission_route
 from grader.client.connection import RefusedError
 from grader.client.messages import Receipt, SubmissionState
 from grader.errors import BellmarkError, RejectedError
-from grader.intake.archive import pack, read_archive
+from grader.intake.archive import name_of, pack, read_archive
+from grader.intake.bulk import split_bulk
 from grader.report.model import Report
 
 FILES_LISTED = 40
@@ -50,7 +50,10 @@ def submit(
     """
     name = name_of(path)
     with connected() as client:
-        if student is None and not practice and (entries := bulk_entries(client, assignment, name, path)):
+        entries = split_bulk(name, path) if student is None and not practice else None
+        if entries and client.identity(assignment[0]).role != "student":
+            from grader.cli.remote.bulk import submit_bulk  # its messages would slow every student's start
+
             submit_bulk(client, assignment, entries, at, reason, as_json)
             return
         if at is not None and student is None:
@@ -86,7 +89,7 @@ def submit(
 def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> None:
     """Print the report of the submission with this ID."""
     with connected() as client:
-        state = client.submission(submission_id.strip())
+        state = client.submission(submission_id)
         if wait:
             state = _finished(client, state)
         if page is not None:
@@ -107,7 +110,7 @@ def report(submission_id: str, wait: bool, page: Path | None, as_json: bool) -> 
 def download(submission_id: str, file: Path, as_json: bool) -> None:
     """Save the zip that was handed in as ID."""
     with connected() as client:
-        archive = client.send("GET", route("submissions", submission_id.strip(), "archive"))
+        archive = client.send("GET", submission_route(submission_id, "archive"))
     write_new_files(file.parent, {file.name: archive}, as_json=as_json)
 
 

@@ -37,7 +37,7 @@ _FRAME = _polygon((-0.44, -0.44), (0.44, -0.44), (0.44, 0.44), (-0.44, 0.44))
 _CORNER = _polygon((0.14, -0.44), (0.44, -0.44), (0.44, -0.14))
 
 
-def symbol_colour(symbol: str) -> str:
+def _symbol_colour(symbol: str) -> str:
     return _FIXED.get(symbol, _SOFT[ord(symbol) % len(_SOFT)])
 
 
@@ -56,7 +56,7 @@ def draw_grid(picture: GridPicture) -> Figure:
             cells[symbol].append((r, c))
     ground = np.ones((height, width, 4))
     for symbol, places in cells.items():
-        ground[tuple(np.transpose(places))] = to_rgba(symbol_colour(symbol))
+        ground[tuple(np.transpose(places))] = to_rgba(_symbol_colour(symbol))
     axes.imshow(ground, interpolation="none", aspect="auto")
     if heat.size:
         for r, c in cells["#"]:

@@ -10,7 +10,8 @@ from grader.client.messages import ScoreRow
 from grader.client.review import Format, Listing, Overview, Search
 from grader.client.terms import AuditEntry, ExportFile
 from grader.course import courses, exports, likeness, overview, scores
-from grader.similarity import Pair, pairs_page
+from grader.similarity.model import Pair
+from grader.similarity.page import pairs_page
 from grader.web.api.people import MAX_ROSTER_BYTES
 from grader.web.context import ASSIGNMENT, TheActor, TheService, powerless_page, with_file
 

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment
 
 from grader.report.html import environment
-from grader.report.text import counted, number
+from grader.report.text import number
 
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; frame-src 'self'; "
@@ -62,6 +62,6 @@ def _when(moment: datetime) -> str:
 def _jinja() -> Environment:
     jinja = environment("grader.web.pages", "grader.similarity")
     jinja.auto_reload = False
-    jinja.globals.update(url=url, assignment_url=assignment_url, asset_url=_asset_url, counted=counted)
+    jinja.globals.update(url=url, assignment_url=assignment_url, asset_url=_asset_url)
     jinja.filters.update(number=_number, when=_when)
     return jinja

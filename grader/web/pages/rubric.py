@@ -60,7 +60,7 @@ def _new_mark(check: str, typed: Entry) -> NewMark:
     if typed.points in ("yes", "no"):
         fields = {"accepted": typed.points == "yes"}
     elif typed.points:
-        fields = {"score": typed.points.replace(",", ".")}
+        fields = {"score": typed.points}
     return checked(NewMark, f"In {check}", check=check, comment=typed.comment, **fields)
 
 

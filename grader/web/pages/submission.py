@@ -62,7 +62,7 @@ def answer(visit: TheVisit, submission_id: str, request_id: RowId) -> Response:
 @router.post("/override")
 def override(visit: TheVisit, submission_id: str) -> Response:
     def save(session: Session, course: str, assignment: str) -> None:
-        score = None if visit.typed("undo") else visit.typed("score").replace(",", ".")
+        score = None if visit.typed("undo") else visit.typed("score")
         fields = {"person": visit.typed("person"), "score": score, "reason": visit.typed("reason")}
         allowances.override(session, visit.actor, course, assignment, checked(Override, "In the override", **fields))
 
