@@ -84,7 +84,9 @@ def _check_map(grid: Grid) -> None:
     for number, row in enumerate(grid.rows):
         if len(row) != width:
             message = f"The map is ragged: row {number} has {len(row)} cells, and others have {width}."
-            raise GridError(f"{message} Make them equally long; # is a wall.", "rows", number)
+            raise GridError(
+                f"{message} Make them equally long: . is plain, # a wall and a space no cell.", "rows", number
+            )
         for column, symbol in enumerate(row):
             if symbol not in known:
                 raise GridError(
@@ -96,8 +98,9 @@ def _check_map(grid: Grid) -> None:
 
 
 def _check_tile(symbol: str, tile: Tile) -> None:
-    if len(symbol) != 1:
-        raise GridError(f"A symbol in the legend is one character, and {symbol!r} is not.", "legend", symbol)
+    if len(symbol) != 1 or symbol.isspace():
+        message = f"A symbol in the legend is one character that is no space, and {symbol!r} is not."
+        raise GridError(message, "legend", symbol)
     roles = {
         "wall": tile.wall,
         "terminal": tile.terminal,
@@ -112,16 +115,19 @@ def _check_tile(symbol: str, tile: Tile) -> None:
         raise GridError(
             f"The tile {symbol!r} cannot have both {chosen[0]} and {chosen[1]}. Keep one.", "legend", symbol
         )
-    if tile.teleport is None and tile.teleport_reward is not None:
-        raise GridError(f"The tile {symbol!r} has a teleport_reward, and no teleport. Add one.", "legend", symbol)
-    if not all(math.isfinite(reward or 0.0) for reward in (tile.reward, tile.exit_reward, tile.teleport_reward)):
-        raise GridError(f"The tile {symbol!r} has a reward that is not a finite number.", "legend", symbol)
+    rewards = (tile.reward, tile.exit_reward, tile.teleport_reward)
+    faults = {
+        "a teleport_reward, and no teleport. Add one": tile.teleport is None and tile.teleport_reward is not None,
+        "a push_strength, and no push. Add one, such as `push: up`": tile.push is None and tile.push_strength > 1,
+        "a negative push_strength. Push the other way instead": tile.push_strength < 0,
+        "a reward that is not a finite number": not all(math.isfinite(reward or 0.0) for reward in rewards),
+        "a reward, but no step ends on a wall. Set the world's bump_reward": tile.wall and tile.reward is not None,
+    }
+    for fault, found in faults.items():
+        if found:
+            raise GridError(f"The tile {symbol!r} has {fault}.", "legend", symbol)
     if tile.push is not None:
         _check_direction(tile.push)
-    if tile.push_strength < 0:
-        raise GridError(
-            f"The tile {symbol!r} has a negative push_strength. Push the other way instead.", "legend", symbol
-        )
 
 
 def _check_direction(direction: str) -> None:

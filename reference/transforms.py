@@ -18,6 +18,14 @@ MOST_OUTCOMES = 4_000_000
 _SUM_TOLERANCE = 2e-4  # lets through thirds that were typed to four places
 
 
+class OutcomesError(ValueError):
+    """The outcomes of one state and action make no sense. `pair` counts as the message does."""
+
+    def __init__(self, fault: str, state: int, action: int) -> None:
+        super().__init__(f"State {state}, action {action} has {fault}.")
+        self.pair = state, action
+
+
 def reachable(mdp: MDP) -> Flags:
     """The states that some policy can visit from the start."""
     return np.asarray(distances(mdp.start > 0, *edges(mdp, mdp.allowed)) != UNREACHED)
@@ -142,7 +150,6 @@ def _checked_mdp(
     for fault, found in faults.items():
         if found.any():
             state, action = np.argwhere(found)[0]
-            what = fault.format(total=totals[state, action])
-            raise ValueError(f"State {state + first}, action {action + first} has {what}.")
+            raise OutcomesError(fault.format(total=totals[state, action]), state + first, action + first)
     allowed = np.ones(totals.shape, dtype=np.bool_)
     return MDP(next_states, probabilities / totals[:, :, None], rewards, ends, starts, allowed)

@@ -20,7 +20,13 @@ MAX_DEPTH = 20
 
 _MISTAKES_SHOWN = 10
 # Rows with no bar above them, which YAML would join into one, or take for comments where they begin with #.
-_BARLESS_MAP = re.compile(r"""^( *)(?P<key>map|desc): *([^ \n|"'\[&*].*)?\n+\1 +[^-\["' \n]""", re.MULTILINE)
+# Keys or dashes below it, perhaps after a comment, are a world that is called `map` or a list of rows.
+_BARLESS_MAP = re.compile(
+    r"""^( *)(?P<key>map|desc): *([^ \n|"'\[{&*].*)?\n+\1 +(?!(#.*\n +)*(\w\w+:|-)\s)[^-\["'{ \n]""", re.MULTILINE
+)
+# A wall that YAML would take for the start of a comment: in a list of rows, or as a key of the legend.
+_WALL_IN_A_ROW = re.compile(r" *#(\S*|( +\S)*) *$")
+_WALL_AS_A_KEY = re.compile(r"^ +#: *\{", re.MULTILINE)
 _TAG = "tag:yaml.org,2002:"
 # As in YAML 1.2. PyYAML's own rules read 010 as 8, 1:30 as 90, 1e-5 as text and `on` as true.
 _SCALARS = {
@@ -46,6 +52,9 @@ class Document:
         text = self._decoded(content)
         if barless := _BARLESS_MAP.search(text):
             raise self._joined_rows(text.count("\n", 0, barless.start()), barless["key"])
+        if wall := _WALL_AS_A_KEY.search(text):
+            raise self._at_line(text.count("\n", 0, wall.start()), 'YAML takes this for a comment. Write `"#":`.')
+        self._lines = text.split("\n")
         try:
             self._refuse_past_limits(text)
             loader = _Loader(text)
@@ -53,7 +62,7 @@ class Document:
             self._vet_keys(self._root)
             self._data: Any = {} if self._root is None else loader.construct_document(self._root)
         except yaml.MarkedYAMLError as error:
-            raise self._not_yaml(error, text.split("\n")) from None
+            raise self._not_yaml(error) from None
         except yaml.reader.ReaderError as error:
             line = text.encode()[: error.position].count(b"\n")
             raise self._at_line(line, "This line has a control character. Type it again.") from None
@@ -113,10 +122,10 @@ class Document:
             raise self._at_line(line, "This line has a non-breaking space, as pasted text can. Type a plain space.")
         return text
 
-    def _not_yaml(self, error: yaml.MarkedYAMLError, lines: list[str]) -> SpecError:
+    def _not_yaml(self, error: yaml.MarkedYAMLError) -> SpecError:
         line = error.problem_mark.line if error.problem_mark else 0
         fix = "Line it up with the lines beside it, and put quotes round text that has : or # or begins with a symbol."
-        written = lines[line] if line < len(lines) else ""
+        written = self._lines[line] if line < len(self._lines) else ""
         if written.startswith("```"):
             return self._at_line(line, "This is a Markdown fence, pasted along with the spec. Remove it.")
         if re.match(r" *\t", written):
@@ -161,9 +170,22 @@ class Document:
                     raise self._at_line(line, f"{key.value} is given twice. Keep one.")
                 if key.value in ("map", "desc") and _is_joined(value):
                     raise self._joined_rows(line, key.value)
+                if key.value == "map" and any(other.value == "grid" for _, other in node.value):
+                    self._keep_as_typed(value)
                 seen.add(key.value)
                 key.tag = _TAG + ("merge" if key.value == "<<" else "str")
                 self._vet_keys(value)
+
+    def _keep_as_typed(self, rows: Any) -> None:
+        """In a map, the row .110 is no number, and a wall starts no comment."""
+        if isinstance(rows, yaml.SequenceNode):
+            for row in rows.value:
+                self._keep_as_typed(row)
+        elif isinstance(rows, yaml.ScalarNode) and not rows.style:
+            end = rows.end_mark
+            if end.line < len(self._lines) and _WALL_IN_A_ROW.match(self._lines[end.line], end.column):
+                raise self._at_line(end.line, "YAML takes this # for the start of a comment. Put quotes round the row.")
+            rows.tag = _TAG + "str"
 
 
 def _is_joined(node: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
-from grader.declaration import Declaration, FieldError, Probability, Reward, in_words
+from grader.declaration import Declaration, FieldError, Probability, Reward, in_words, within
 from grader.worlds.base import MAX_STATES, FixedWorld, Sources, require_reachable
 from reference.grids import COMPASS, DEFAULT_LEGEND, Grid, GridError, Tile
 from reference.mdp import Direction, Flags, World
@@ -18,10 +18,13 @@ _ROLES = {"wall", "terminal", "exit_reward", "teleport", "sends_back"}
 
 
 def _as_text(value: object) -> object:
-    return "\n".join(map(str, value)) if isinstance(value, list | tuple) else value
+    """A row may be a list of its cells."""
+    if not isinstance(value, list | tuple):
+        return value
+    return "\n".join("".join(map(str, row)) if isinstance(row, list | tuple) else str(row) for row in value)
 
 
-Map = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | list[str])]
+Map = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | list[str | list[str]])]
 
 
 def rows_of(text: str) -> tuple[str, ...]:
@@ -78,10 +81,8 @@ class GridWorld(FixedWorld):
         return self
 
     def grid(self) -> Grid:
-        try:
+        with within("map"):
             rows = rows_of(self.map)
-        except FieldError as error:
-            raise error.within("map") from None
         legend = {symbol: declared.tile(symbol) for symbol, declared in self.legend.items()}
         return Grid(rows, legend, **self.model_dump(exclude={"kind", "map", "legend", "renumbered", "variations"}))
 

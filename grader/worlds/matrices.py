@@ -1,5 +1,6 @@
 """A world given as numbers: matrices or a list of transitions, in .npz, .mat or CSV files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Literal, Self
@@ -9,22 +10,24 @@ from pydantic import Field, model_validator
 
 from grader.declaration import FieldError, Numbers, Words
 from grader.evidence import Ending
-from grader.intake.tables import Row, TableError, read_matrix, read_table
+from grader.intake.tables import Row, Table, TableError, read_matrix, read_table
 from grader.worlds.base import MAX_ACTIONS, FixedWorld, Instance, Sources
 from grader.worlds.models import model_world
 from reference.mdp import Floats, World
-from reference.transforms import Transitions, listed
+from reference.transforms import OutcomesError, Transitions, listed
 
 _ARRAY_FILES = (".npz", ".mat")
 _COLUMNS = {
     "state": ("s", "from", "from state"),
     "action": ("a",),
-    "next_state": ("next", "s2", "to", "to state", "new state"),
-    "probability": ("p", "prob", "chance"),
+    "next_state": ("next", "s2", "state2", "sp", "s next", "next s", "to", "to state", "new state"),
+    "probability": ("p", "prob", "chance", "probabilities", "transition probability"),
     "reward": ("r",),
     "terminated": ("terminal", "done"),
 }
 _REQUIRED = ("state", "action", "next_state", "reward")
+_PRIMED = re.compile("\\b(s|state)(?:'|\u2019|\u2032)".encode(), re.IGNORECASE)  # a header's punctuation does not count
+_LINES_SHOWN = 10
 
 
 class MatricesWorld(FixedWorld):
@@ -39,7 +42,9 @@ class MatricesWorld(FixedWorld):
     axes: Literal["state, action, next", "action, state, next", "state, next, action"] | None = Field(
         None, description="Of P, where its shape does not tell."
     )
-    count_from: Literal[0, 1] = Field(0, description="The first state and action, in the files and in this world.")
+    count_from: Literal[0, 1] = Field(
+        0, description="The first state and action, in the files, `start` and `terminal`."
+    )
     start: Numbers = Field((), description="Else the file's, else any state that is not terminal.")
     terminal: Numbers = Field((), description="Beside the file's, and those that lead only to themselves for 0.")
 
@@ -79,11 +84,23 @@ class MatricesWorld(FixedWorld):
     def _from_file(self, path: str, field: str, sources: Sources) -> World:
         with _blaming(path, field):
             if not path.lower().endswith(_ARRAY_FILES):
-                return self._world(_read_list(sources.files[path]))
+                return self._from_list(read_table(_PRIMED.sub(rb"\g<1>2", sources.files[path]), _COLUMNS, _REQUIRED))
             evidence = sources.read("read_model", sources.files[path], axes=self.axes, first=self.count_from)
             if evidence.ending is not Ending.RETURNED:
                 raise ValueError(evidence.error or "It is too large to read. List its transitions instead.")
             return self._world(dict(evidence.arrays))
+
+    def _from_list(self, table: Table) -> World:
+        model = _columns_of(table)
+        try:
+            return self._world(model)
+        except OutcomesError as error:
+            places = np.flatnonzero((model["state"] == error.pair[0]) & (model["action"] == error.pair[1]))
+            if not places.size:
+                raise
+            lines = ", ".join(str(table.rows[place].line) for place in places[:_LINES_SHOWN])
+            lack = "" if "probability" in table.columns else " No column is called probability, so each line has 1."
+            raise ValueError(f"Line{'s' * (places.size > 1)} {lines}: {error}{lack}") from None
 
     def _world(self, model: dict[str, Floats]) -> World:
         model["terminal"] = np.append(model.get("terminal", ()), np.array(self.terminal, dtype=np.float64))
@@ -101,12 +118,13 @@ def _blaming(path: str, field: str) -> Iterator[None]:
         raise FieldError(f"{path}: {error}", field) from None
 
 
-def _read_list(content: bytes) -> dict[str, Floats]:
-    table = read_table(content, _COLUMNS, _REQUIRED)
+def _columns_of(table: Table) -> dict[str, Floats]:
     parsed: dict[str, float] = {}  # most cells repeat, and parsing is slow
 
     def number(row: Row, name: str) -> float:
         if (text := row.text(name)) not in parsed:
+            if name in Transitions._fields[:3] and text[:1].isalpha():
+                raise row.error(name, "is a name. Number the states and the actions, from 0")
             if (value := row.number(name)) is None:
                 raise row.error(name, "is not a number. Write one such as 0.25")
             parsed[text] = value

@@ -40,9 +40,9 @@ def model_world(model: Mapping[str, Floats], first: int, max_steps: int | None) 
 def _numbers(values: Floats, name: str, first: int, count: int) -> Integers:
     wrong = ~((values == np.round(values)) & (values >= first) & (values < first + count))
     if wrong.any():
-        raise ValueError(
-            f"{name} has {values[wrong][0]:g}, where it needs whole numbers from {first} to {first + count - 1:,}."
-        )
+        found, last = values[wrong][0], first + count - 1
+        fix = " If states and actions count from 1, set `count_from: 1`." if (first, found) == (0, count) else ""
+        raise ValueError(f"{name} has {found:g}, where it needs whole numbers from {first} to {last:,}.{fix}")
     return np.asarray(values - first, dtype=np.int64)
 
 

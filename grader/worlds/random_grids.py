@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, Self, TypeVar
 
+import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from grader.declaration import FieldError, Probability, Reward
@@ -21,6 +22,12 @@ def _ascending(bounds: tuple[N, N]) -> tuple[N, N]:
 
 def _both_ends(value: object) -> object:
     return value if isinstance(value, list | tuple) else (value, value)
+
+
+def _drawn(rng: np.random.Generator, low: float, high: float) -> float:
+    """With two decimals, which read well, unless that would leave the range."""
+    value = float(rng.uniform(low, high))
+    return round(value, 2) if low <= round(value, 2) <= high else value
 
 
 Range = Annotated[
@@ -50,7 +57,7 @@ class RandomGrids(Family):
     def _leaves_room(self) -> Self:
         """On the smallest map, so that no assignment's secret can draw one that does not fit."""
         cells = self.rows[0] * self.columns[0]
-        if round(round(self.walls[1], 2) * cells) + self.goals[1] + self.hazards[1] >= cells:
+        if round(self.walls[1] * cells) + self.goals[1] + self.hazards[1] >= cells:
             message = f"On a {self.rows[0]}x{self.columns[0]} map, the walls, goals and hazards can fill every cell."
             raise FieldError(f"{message} Ask for fewer, or for larger maps.")
         return self
@@ -62,7 +69,7 @@ class RandomGrids(Family):
             for field in ("rows", "columns", "goals", "hazards")
         }
         real = {
-            field: round(float(rng.uniform(*getattr(self, field))), 2)
+            field: _drawn(rng, *getattr(self, field))
             for field in ("walls", "step_reward", "goal_reward", "hazard_reward", "success")
         }
         try:

@@ -42,6 +42,7 @@ checks:
   - {id: rule, kind: update_rule, points: 60}
   - {id: optimality, kind: optimality, points: 40}
 """
+MAP = SPEC[SPEC.index("map: |") : SPEC.index("\n    legend")]
 BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else '0'] * 10)}]\n" for n in range(9))
 
 # old, new, line, and what the message must hold
@@ -62,6 +63,12 @@ WHILE_READING = [
     ("map: |", "map:", 6, "Write `map: |`"),
     ("map: |\n     ", "map:", 6, "Write `map: |`"),
     ("    legend:", '    desc: "S .\n      . G"\n    legend:', 11, "Write `desc: |`"),
+    (MAP, "map:\n      - S . . #\n      - X . G #", 7, "YAML takes this # for the start of a comment"),
+    (MAP, "map:\n      - S.G\n      - #.X", 8, "Put quotes round the row"),
+    ("      G: {", "      #: {terminal: true}\n      G: {", 12, 'Write `"#":`'),
+    ("      G: {", '      "#": {reward: -5}\n      G: {', 12, "no step ends on a wall. Set the world's bump_reward"),
+    ("      G: {", '      " ": {}\n      G: {', 12, "one character that is no space"),
+    ("{reward: 10}", "{push_strength: 2}", 12, "a push_strength, and no push"),
     ("{reward: 10}", "{terminal: true, push: up}", 12, "legend.G: The tile 'G' cannot have both terminal and push"),
     ("{reward: 10}", "{teleport: Z}", 12, "must be on the map once"),
     ("max_steps: 50", "start: [1, 1]", 15, "worlds.maze.start: The start (1, 1) is on '#'"),
@@ -161,15 +168,26 @@ def test_several_mistakes_come_together_in_the_order_of_the_file():
         SPEC.replace("\n", "  \n").rstrip().encode(),
         yaml.safe_dump(yaml.safe_load(SPEC)).encode(),
         f"---\n{SPEC}...\n".encode(),
+        edited({MAP: "map:\n      # the top row\n      - S...  # the start\n      - '.##.'\n      - .X.G"}).encode(),
+        edited({MAP: 'map: [[S, ., ., .], [., "#", "#", .], [., X, ., G]]'}).encode(),
         edited({"episodes: 100": "episodes: 1e2", "max_steps: 50": "max_steps: 050", "true": "yes"}).encode(),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_however_it_is_saved_it_is_the_same_spec(saved):
     def meaning(spec):
         return spec.title, spec.definition.runs, spec.definition.checks, spec.definition.worlds["maze"].grid()
 
     assert meaning(spec_from(saved)) == meaning(spec_from(SPEC))
+
+
+def test_a_world_may_be_called_map():
+    assert "map" in spec_from(edited({"  maze:": "  map:"})).definition.worlds
+
+
+def test_a_row_that_looks_like_a_number_is_a_row():
+    spec = spec_from(edited({MAP: "map: [S..G, .110]", "      X:": "      0: {}\n      1:"}))
+    assert spec.definition.worlds["maze"].grid().rows == ("S..G", ".110")
 
 
 def test_a_legacy_encoding_is_named():

@@ -65,6 +65,7 @@ FORMS = {
         {"m.npz": npz(**dict(zip(LIST.split()[0].split(","), zip(*ROWS, strict=True), strict=True)))},
     ),
     "a list": ("file: m.csv, terminal: 2", {"m.csv": LIST}),
+    "a list in the textbook's letters": ("file: m.csv, terminal: 2", {"m.csv": "s,a,s',p,r\n" + csv(ROWS)}),
     "a list from a German spreadsheet": (
         "file: m.csv, count_from: 1",
         {
@@ -125,8 +126,11 @@ def swollen():
         (
             "m.csv, terminal: 2",
             LIST.replace("0.75", "0.65"),
-            "State 0, action 1 has probabilities that sum to 0.9, not 1",
+            "Lines 4, 5: State 0, action 1 has probabilities that sum to 0.9, not 1",
         ),
+        ("m.csv, terminal: 2", LIST.replace("probability", "odds"), "No column is called probability"),
+        ("m.csv", "s,a,s2,r\nhigh,wait,low,1", 'Line 2, column state: "high" is a name. Number the states'),
+        ("m.mat", mat(P=P, R=R, terminal=3), "If states and actions count from 1, set `count_from: 1`"),
         ("m.csv", LIST, "State 2, action 0 has no outcome"),
         ("m.csv, terminal: 3", LIST, "terminal has 3, where it needs whole numbers from 0 to 2"),
         ("m.csv, terminal: 2, start: 2", LIST, "State 2 is both a start and terminal"),
@@ -201,6 +205,14 @@ def test_sutton_and_bartos_windy_gridworld(instances):
     legend = "{1: {push: up}, 2: {push: up, push_strength: 2}}"
     (public,) = instances(f"kind: grid, map: {rows}, legend: {legend}, step_reward: -1")
     assert public.solution(1).values[30] == pytest.approx(-15)
+
+
+def test_a_familys_settings_are_not_rounded_out_of_their_range(instances):
+    world = "kind: random_grids, step_reward: [-0.004, -0.002], goal_reward: 0.125, success: 0.333"
+    for instance in instances(world, hidden=True):
+        mdp = instance.world.mdp
+        step, goal = np.unique(mdp.rewards[~mdp.terminal])
+        assert -0.004 <= step <= -0.002 and goal == 0.125 and 0.333 in mdp.probabilities
 
 
 GENERATOR = {"generator.py": "def generate(rng, side):\n    return {'map': ['S' + '.' * rng.integers(side) + 'G']}"}
