@@ -102,14 +102,15 @@ def _faults(sample: Sample, report: Report) -> Iterator[str]:
     if report.status != "graded":
         yield f"{sample.name} was {report.status}: {report.message}"
     elif sample.expected is None:
-        yield from (
-            f"{sample.name} failed {c.id}: {c.message}" for c in _attempted(sample, report) if c.status == "failed"
-        )
-    elif check := _check(report, sample.expected.fails):
-        if not _caught(check):
-            yield f"{sample.name} must fail {check.id}, which is {check.status}: {check.message}"
-        elif check.bug and sample.expected.bug not in (None, check.bug):
-            yield f"{sample.name} has the bug {sample.expected.bug}, and {check.id} calls it {check.bug}."
+        lost = [check for check in _attempted(sample, report) if _lost(check.status)]
+        # A skipped check is only the echo of a failed one, unless the sample leaves that one out.
+        for check in list(filter(_caught, lost)) or lost:
+            yield f"{sample.name} failed {check.id}: {check.message}"
+    elif filed := _check(report, sample.expected.fails):
+        if not _caught(filed):
+            yield f"{sample.name} must fail {filed.id}, which is {filed.status}: {filed.message}"
+        elif filed.bug and sample.expected.bug not in (None, filed.bug):
+            yield f"{sample.name} has the bug {sample.expected.bug}, and {filed.id} calls it {filed.bug}."
 
 
 def _attempted(sample: Sample, report: Report) -> list[CheckResult]:

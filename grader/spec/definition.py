@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from grader.checks import AnyCheck
 from grader.checks.support.base import Check, RunCheck
-from grader.declaration import Declaration, FieldError, Name, Words, likely_meant
+from grader.declaration import Declaration, FieldError, Name, Words, likely_meant, within
 from grader.runs import AnyRun
 from grader.runtimes.base import Language
 from grader.worlds import AnyWorld
@@ -64,17 +64,13 @@ class Definition(Declaration):
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         for name in self.runs:
-            try:
+            with within("runs", name):
                 self._validate_run(name)
-            except FieldError as error:
-                raise error.within("runs", name) from None
         checks = tuple(map(self._with_the_only_run, self.checks))
         vars(self)["checks"] = checks  # the model is frozen, and not yet in anyone's hands
         for index, check in enumerate(checks):
-            try:
+            with within("checks", index):
                 self._validate_check(check, [earlier.id for earlier in checks[:index]])
-            except FieldError as error:
-                raise error.within("checks", index) from None
         total = sum(check.points for check in checks)
         if not math.isclose(total, self.points):
             raise FieldError(

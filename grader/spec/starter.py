@@ -2,12 +2,13 @@
 
 import io
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from grader.runs.custom import CustomRun
 from grader.runs.truth import Truth
 from grader.spec.loading import Spec
+from grader.worlds.base import Instance
 from grader.worlds.grid import GridWorld
 from grader.worlds.reward_matrices import RewardMatrices
 from reference.mdp import World
@@ -29,18 +30,21 @@ def starter_files(spec: Spec, truth: Truth) -> dict[str, bytes]:
                 files["task1.mat"] = _mat_file(reward=declared.task1(truth).matrix)
                 files["qeval.mat"] = _mat_file(qevalreward=public.matrix)
                 continue
-            worlds.append(_as_data(name, {}, public.world))
+            extras = {"extras": _given_extras(spec, name, public)}
+            worlds.append(_as_data(name, {}, public.world) | extras)
             if isinstance(declared, GridWorld) and declared.variations:
-                worlds += [_as_data(name, columns, world) for columns, world in declared.varied()]
+                worlds += [_as_data(name, columns, world) | extras for columns, world in declared.varied()]
     if worlds:
         files["worlds.json"] = json.dumps(worlds, separators=(",", ":")).encode()
-        files |= dict(_readers(spec))
+        readers = (_WORLD_READERS[language] for language in spec.definition.languages)
+        files |= {reader: (FOR_STUDENTS / reader).read_bytes() for reader in readers}
     return files | spec.files_under("starter")
 
 
-def _readers(spec: Spec) -> Iterator[tuple[str, bytes]]:
-    for language in spec.definition.languages:
-        yield _WORLD_READERS[language], (FOR_STUDENTS / _WORLD_READERS[language]).read_bytes()
+def _given_extras(spec: Spec, world: str, public: Instance) -> dict[str, Any]:
+    """Only those that a student's function is given. The others may be a custom check's answers."""
+    runs = (run for run in spec.definition.runs.values() if isinstance(run, CustomRun) and world in run.world)
+    return {name: public.extras[name].tolist() for run in runs for name in run.given if name in public.extras}
 
 
 def _as_data(name: str, settings: dict[str, bool | float], world: World) -> dict[str, Any]:

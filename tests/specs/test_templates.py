@@ -16,6 +16,7 @@ from grader.spec.scaffold import ALGORITHMS, WORLDS, new_spec_files
 from grader.spec.starter import starter_files
 from grader.verify import tally
 from tests.checks.support import checks_of, spec_from
+from tests.octave.support import run
 
 SOLUTION = "samples/right/plain/solution.py"
 EVERY_CHECK = """
@@ -96,6 +97,40 @@ def test_every_check_picture_and_starter_works_on_every_world(grader_for, world,
     transitions, rewards = run_starter(spec, grader, code, tmp_path, monkeypatch).model()
     np.testing.assert_allclose(transitions, public.world.mdp.dense_transitions())
     np.testing.assert_allclose(rewards, public.world.mdp.expected_rewards)
+
+
+def test_students_get_the_extras_that_their_function_is_given_and_no_others(grader_for, tmp_path):
+    files = new_spec_files("new", "custom", "custom")
+    files["spec.yaml"] = files["spec.yaml"].replace(b"given: env", b"given: [env, features]")
+    extras = b'{"extras": {"features": np.eye(2), "answer": np.ones(3)}, "P"'
+    spec = spec_of(files | {"generator.py": files["generator.py"].replace(b'{"P"', extras)})
+    for path, content in starter_files(spec, grader_for(spec).truth).items():
+        (tmp_path / path).write_bytes(content)
+    given = runpy.run_path(tmp_path / "worlds.py")["make"]().extras
+    assert {name: array.tolist() for name, array in given.items()} == {"features": [[1, 0], [0, 1]]}
+
+
+@pytest.mark.parametrize("world", ["grid", "matrices"])
+def test_the_matlab_starter_steps_and_draws(grader_for, lab, world):
+    files = new_spec_files("new", "q_learning", world)
+    spec = spec_of(files | {"spec.yaml": files["spec.yaml"] + b"languages: [matlab]"})
+    script = """
+        env = World(); env.reset(); over = false; cut = false;
+        while ~(over || cut), [s, r, over, cut] = env.step(randi(env.n_actions)); end
+        env.draw(rand(env.n_states, env.n_actions));
+        env.draw(rand(env.n_states, env.n_actions), env.path);
+    """
+    evidence = run(lab, starter_files(spec, grader_for(spec).truth) | {"RL_main.m": script})
+    assert (evidence.ending, evidence.error, len(evidence.drawings)) == ("returned", "", 1)
+
+
+def test_a_right_sample_may_not_lose_a_check_to_one_that_it_leaves_out(grader_for):
+    files = new_spec_files("new", "value_iteration", "grid")
+    asks = files["spec.yaml"].replace(b"points: 10", b"points: 10, functions: false, require: [{what: it, named: a}]")
+    files |= {"spec.yaml": asks.replace(b"0.001", b"0.001, needs: files"), "samples/partial.yaml": "plain: [files]"}
+    (sample,) = right_samples(spec := spec_of(files))
+    verification = tally(spec, 1, [(sample, 0, grader_for(spec).grade(sample.name, sample.archive))])
+    assert verification.faults == ("right/plain failed values: Not checked: see files. (seed 0)",)
 
 
 def test_new_takes_the_folders_name_and_overwrites_nothing(tmp_path):

@@ -33,9 +33,9 @@ def verify(spec: str, seeds: int, first_seed: int, jobs: int | None, as_json: bo
 
     loaded = load_spec(spec)
     require_packages(loaded)
+    samples = [*right_samples(loaded), *wrong_samples(loaded)]
     with local_grader(loaded, secret_for(first_seed)) as grader:
         grader.exhibits()
-    samples = [*right_samples(loaded), *wrong_samples(loaded)]
     if not samples:
         raise SpecError(f"{loaded.name} has no samples to grade. Put a solution in samples/right/NAME/.")
     pairs = [(sample, seed) for seed in range(first_seed, first_seed + seeds) for sample in samples]

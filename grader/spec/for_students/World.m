@@ -43,7 +43,17 @@ classdef World < handle
     end
 
     function draw(env, Q, path)
-      % The best action of Q in each cell, and a path.
+      % The best action of Q in each cell, and a path. For a world that is not a grid, each state's best value.
+      if isempty(env.data.cells)
+        states = find(~env.terminal(:));
+        plot(states, max(Q(states, :), [], 2), '.');
+        xlabel state
+        ylabel value
+        return
+      end
+      if nargin < 3
+        path = [];
+      end
       offsets = struct('up', [0 -1], 'right', [1 0], 'down', [0 1], 'left', [-1 0]);
       cells = env.data.cells;
       hold on

@@ -30,6 +30,7 @@ class World(gymnasium.Env[Any, Any]):
     def __init__(self, data: dict[str, Any]) -> None:
         self.rows, self.cells, self.directions = data["rows"], data["cells"], data["directions"]
         self.max_steps = data["max_steps"]
+        self.extras = {name: np.array(array) for name, array in data["extras"].items()}  # if the handout names any
         self.terminal, self.start = np.array(data["terminal"]), np.array(data["start"])
         self._next_states, self._rewards = np.array(data["next_states"]), np.array(data["rewards"])
         self._probabilities = np.array(data["probabilities"])
