@@ -1,21 +1,30 @@
-"""CPU time and memory to load, solve and grade on worlds of growing size. Each size runs in a process of its own."""
+"""CPU time and peak memory of each command, as a whole process, on worlds of growing size.
+
+Run: python benchmarks/large_world.py [FORM:SIDE...], such as grid:100 for a maze of 10,000 states.
+
+The spec asks for Q-learning. `solve` comes first, so it alone works out the reference's curves.
+"""
 
 import io
-import resource
+import os
 import subprocess
 import sys
-import time
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
-from grader.grading import Grader
-from grader.intake.zips import write_zip
-from grader.runs.lab import Lab
-from grader.spec.loading import read_spec
 from grader.spec.scaffold import new_spec_files
 from reference.random_grids import random_grid
 
-SIDES = {"grid": (50, 100, 200), "npz": (100, 200), "csv": (100,)}
+WORLDS = ("grid:10", "grid:100", "grid:200", "npz:100", "csv:100")
+BELLMARK = Path(sys.executable).with_name("bellmark")
+COMMANDS = {
+    "solve --html": "spec solve . --seed 0 --html ../truth",
+    "verify": "spec verify . --jobs 1",
+    "grade": "grade . samples/wrong/no-discount --seed 0",
+    "starter": "spec starter . ../for-students",
+}
 SPEC = """
 name: large
 title: Large
@@ -24,14 +33,11 @@ worlds:
 runs:
   training: {{kind: learner, function: q_learning, rule: q_learning, episodes: 200, alpha: 0.5, gamma: 0.99}}
 checks:
-  - {{id: rule, kind: update_rule, points: 50}}
+  - {{id: rule, kind: update_rule, points: 25}}
+  - {{id: exploration, kind: exploration, points: 25}}
   - {{id: convergence, kind: convergence, points: 25}}
   - {{id: optimality, kind: optimality, points: 25}}
 """
-
-
-class Memory(dict[str, bytes]):
-    put = dict.__setitem__
 
 
 def files_of(form: str, side: int) -> dict[str, bytes]:
@@ -49,28 +55,32 @@ def files_of(form: str, side: int) -> dict[str, bytes]:
     return {"spec.yaml": SPEC.format(world=world).encode(), f"model.{form}": buffer.getvalue()}
 
 
-def measure(form: str, side: int) -> None:
-    archive = write_zip(files_of(form, side).items())
-    solution = new_spec_files("large", "q_learning", "grid")["samples/right/plain/solution.py"]
-    with Lab() as lab:
-        times = [time.process_time()]
-        grader = Grader(read_spec(archive), b"", lab, Memory())
-        grader.truth.instances_of_world("large", hidden=False)
-        times.append(time.process_time())
-        grader.exhibits()
-        times.append(time.process_time())
-        report = grader.grade("solution", write_zip([("solution.py", solution)]))
-        times.append(time.process_time())
-    assert report.score == 100, report
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"| {form} | {side**2:,} | {' | '.join(f'{spent:.2f}' for spent in np.diff(times))} | {peak:.0f} |")
+def cost(command: str, spec: Path, cache: str) -> str:
+    environment = {**os.environ, "XDG_CACHE_HOME": cache}
+    process = subprocess.Popen([BELLMARK, *command.split()], cwd=spec, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+
+
+def row(world: str, cache: str) -> str:
+    form, side = world.split(":")
+    with tempfile.TemporaryDirectory() as folder:
+        spec = Path(folder, "large")
+        for path, content in (new_spec_files("large", "q_learning", "grid") | files_of(form, int(side))).items():
+            (spec / path).parent.mkdir(parents=True, exist_ok=True)
+            (spec / path).write_bytes(content)
+        costs = [cost(command, spec, cache) for command in COMMANDS.values()]
+    return f"| {form} | {int(side) ** 2:,} | {' | '.join(costs)} |"
+
+
+def main() -> None:
+    print(f"| World | States | {' | '.join(COMMANDS)} |\n|---|---|{'---|' * len(COMMANDS)}", flush=True)
+    with tempfile.TemporaryDirectory() as cache:
+        row("grid:3", cache)  # fills the caches that a machine fills once, such as that of fonts
+        for world in sys.argv[1:] or WORLDS:
+            print(row(world, cache), flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        measure(sys.argv[1], int(sys.argv[2]))
-    else:
-        print("| World | States | Load, s | Solve, s | Grade, s | Peak, MB |\n|---|---|---|---|---|---|", flush=True)
-        for form, sides in SIDES.items():
-            for side in sides:
-                subprocess.run([sys.executable, __file__, form, str(side)], check=True)
+    main()

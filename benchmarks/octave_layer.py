@@ -1,12 +1,13 @@
 """CPU time of M-files with the lean layer and with Octave's own functions, and the cost of a run and of a step.
 
-Run: python benchmarks/octave_layer.py [--limit SECONDS] [FOLDER...]
+Run: python benchmarks/octave_layer.py [--limit SECONDS] [--seeds N] [FOLDER...]
 
 Each folder or zip is a solution to `hidden-rewards`. With none, the bundled right samples are used.
 """
 
 import os
 import statistics
+from itertools import product
 from pathlib import Path
 
 import click
@@ -33,24 +34,29 @@ STEPS = 50_000
 WALKER = f"function s = walk(env)\nenv.reset();\nfor k = 1:{STEPS}\n[s, r, over, cut] = env.step(1);\nend\nend\n"
 
 
-def solve(lab: Lab, submission: Submission, limit: float, *, lean: bool) -> Evidence:
+def solve(lab: Lab, submission: Submission, limit: float, seed: int, *, lean: bool) -> Evidence:
     runtime = OctaveRuntime(lean=lean)
-    call = Call(TASK2, {"qevalreward": MATRIX}, seed=1)
+    call = Call(TASK2, {"qevalreward": MATRIX}, seed)
     return lab.run(runtime.program(submission, runtime.locate(submission, TASK2), call), Limits(limit, 2 * limit))
 
 
-def compare(lab: Lab, paths: list[Path], limit: float) -> None:
+def compare(lab: Lab, paths: list[Path], limit: float, seeds: int) -> None:
+    """The two draw other numbers, and so may train for more or fewer trials. Several seeds even that out."""
     times = []
     print(f"{'':24}{'Octave, s':>10}{'lean, s':>10}{'ratio':>7}")
     for path in paths:
         submission = read_archive(path.name, pack(path))
-        own, lean = (solve(lab, submission, limit, lean=lean) for lean in (False, True))
-        if own.ending is lean.ending is Ending.RETURNED:
-            times.append((own.cpu_seconds, lean.cpu_seconds))
-            row = f"{own.cpu_seconds:10.2f}{lean.cpu_seconds:10.2f}{own.cpu_seconds / lean.cpu_seconds:7.2f}"
+        seconds: dict[bool, list[float]] = {False: [], True: []}
+        for seed, is_lean in product(range(1, seeds + 1), seconds):
+            evidence = solve(lab, submission, limit, seed, lean=is_lean)
+            if evidence.ending is not Ending.RETURNED:
+                print(f"{path.name:24}left out: {evidence.ending}", flush=True)
+                break
+            seconds[is_lean].append(evidence.cpu_seconds)
         else:
-            row = f"{own.ending:>10}{lean.ending:>10}  left out"
-        print(f"{path.name:24}{row}", flush=True)
+            own, lean = map(statistics.mean, seconds.values())
+            times.append((own, lean))
+            print(f"{path.name:24}{own:10.2f}{lean:10.2f}{own / lean:7.2f}", flush=True)
     if times:
         own_median, lean_median = (statistics.median(column) for column in zip(*times, strict=True))
         print(f"{'median':24}{own_median:10.2f}{lean_median:10.2f}{own_median / lean_median:7.2f}")
@@ -81,13 +87,14 @@ def step_seconds(lab: Lab) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--limit", default=300.0, help="CPU seconds for one run.")
+@click.option("--limit", default=40.0, help="CPU seconds for one run. A solution that needs more is left out.")
+@click.option("--seeds", default=2, help="Runs of each solution, each way.")
 @click.argument("folders", nargs=-1, type=click.Path(exists=True, path_type=Path))
-def main(limit: float, folders: tuple[Path, ...]) -> None:
+def main(limit: float, seeds: int, folders: tuple[Path, ...]) -> None:
     with Lab() as lab:
         print(f"an empty run: {1e3 * statistics.median(empty_run_seconds(lab) for _ in range(REPEATS)):.0f} ms")
         print(f"env.step: {1e6 * statistics.median(step_seconds(lab) for _ in range(3)):.1f} us")
-        compare(lab, list(folders) or sorted(SAMPLES.glob("matlab*")), limit)
+        compare(lab, list(folders) or sorted(SAMPLES.glob("matlab*")), limit, seeds)
 
 
 if __name__ == "__main__":

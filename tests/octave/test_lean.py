@@ -32,6 +32,12 @@ DRAWS = {
     "randsample(n, 1)": [0, 1, 1, 1],
     "randsample(v, 1)": [1, 0, 1, 0, 1],
     "randsample(v, 1, true, [1 0 3])": [1, 0, 0, 0, 3],
+    "randsample(3, 1)": [0, 1, 1, 1],
+    "randsample([1 3], 1, false)": [0, 1, 0, 1],
+    "randsample(3, 1, true, [1; 0; 2])": [0, 1, 0, 2],
+    "randsample(n, 1, true, int8([1 0 2]))": [0, 1, 0, 2],
+    "randsample(0:1, 1, true, single([0.25 0.75]))": [1, 3],
+    "randsample(v, 1, true, v > 0)": [0, 0, 1, 0, 1],
     "datasample(v, 1)": [1, 0, 1, 0, 1],
     "datasample(v, 1, 'Weights', [2 1 0])": [2, 0, 1],
 }

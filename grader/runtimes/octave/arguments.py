@@ -1,7 +1,7 @@
 """`arguments` blocks, which Octave ignores, as plain statements. Defaults apply; validators do not."""
 
 from grader.runtimes.octave.outline import Function
-from grader.runtimes.octave.tokens import Kind, Token
+from grader.runtimes.octave.tokens import Kind, Token, erase
 
 _CONVERSIONS = frozenset({"double", "single", "logical", "char", "string"})
 
@@ -9,14 +9,14 @@ _CONVERSIONS = frozenset({"double", "single", "logical", "char", "string"})
 def expand_argument_blocks(tokens: list[Token], function: Function, out: list[str]) -> None:
     for opening, *declarations in function.argument_blocks:
         attributes = {tokens[i].text for i in opening}
-        _erase(out, opening)
+        erase(out, opening)
         if not declarations:
             continue
         closing = declarations.pop()
-        _erase(out, closing)
+        erase(out, closing)
         if attributes & {"Output", "Repeating"}:
             for declaration in declarations:
-                _erase(out, declaration)
+                erase(out, declaration)
             if "Repeating" in attributes and "varargin" not in function.variables:
                 out[closing.start] = "bm_unsupported('repeating arguments');"
             continue
@@ -37,10 +37,10 @@ def _expand(tokens: list[Token], declaration: range, out: list[str]) -> str | No
     name, is_option = tokens[start].text, tokens[start + 1].text == "."
     equals = next((i for i in declaration if tokens[i].text == "=" and tokens[i].inside < 0), stop)
     if is_option:
-        _erase(out, range(start + 3 * (equals < stop), equals))
+        erase(out, range(start + 3 * (equals < stop), equals))
         out[stop - 1] += ";"
         return name
-    _erase(out, range(start, equals))
+    erase(out, range(start, equals))
     if equals < stop:
         out[start] = f"if ~exist('{name}', 'var'), {name}"
         out[stop - 1] += "; end;"
@@ -58,8 +58,3 @@ def _conversion(tokens: list[Token], declaration: range) -> str | None:
 
 def _option_class(tokens: list[Token], declaration: range) -> str | None:
     return _conversion(tokens, declaration) if tokens[declaration.start + 1].text == "." else None
-
-
-def _erase(out: list[str], indices: range) -> None:
-    for index in indices:
-        out[index] = ""

@@ -8,7 +8,7 @@ def _names(text: str) -> frozenset[str]:
 
 
 # Calls go to guest/lean/bm_NAME.m, which gives the same results sooner.
-LEAN = _names("randi randsample datasample ismember isequal mean num2str int2str repmat")
+LEAN = _names("randi datasample ismember isequal mean num2str int2str repmat")
 
 # In Octave these are function calls, which cost five times as much as what stands here.
 CONSTANTS = {"true": "(1>0)", "false": "(0>1)", "inf": "1e999", "Inf": "1e999"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.runtimes.octave import names
 from grader.runtimes.octave.arguments import expand_argument_blocks
-from grader.runtimes.octave.lean import make_lean_randi
+from grader.runtimes.octave.lean import make_lean_draw
 from grader.runtimes.octave.outline import Outline
 from grader.runtimes.octave.tokens import Kind, Token, ends_value, quote, split_arguments, unquote
 
@@ -202,8 +202,8 @@ class Rewriter:
                 out[index] = f"bm_{name}"
             if is_call:
                 self._call(index)
-                if self.context.lean and name == "randi":
-                    make_lean_randi(tokens, index, out, lambda n: n in self.own or self._is_variable(n, variables))
+                if self.context.lean:
+                    make_lean_draw(tokens, index, out, lambda n: n in self.own or self._is_variable(n, variables))
             elif name in names.CONSTANTS and self.context.lean and self._is_operand(index):
                 out[index] = names.CONSTANTS[name]
         elif is_call and name in names.TAKE_TEXT:

@@ -18,14 +18,13 @@ from grader.sandbox.program import GUEST_FOLDER, WORK_FOLDER, Command, Program
 _PACKAGE = Path(__file__).parent
 _GUEST = _PACKAGE / "guest"
 _OPTIONS = ("--quiet", "--norc", "--no-history", "--no-line-editing", "--no-init-path")
-# One thread keeps CPU time honest and sums repeatable.
-_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
+_ENVIRONMENT = {"LC_ALL": "C.UTF-8"}
 
 
 def _executable() -> Path:
-    found = shutil.which("octave-cli", path="/usr/local/bin:/usr/bin")
+    found = shutil.which("octave-cli", path="/usr/bin")  # the sandbox does not show /usr/local
     if not found:
-        raise GraderError("M-files need GNU Octave 7 or later under /usr. Install it: apt install octave")
+        raise GraderError("M-files need GNU Octave 7 or later in /usr/bin. Install it: apt install octave")
     return Path(found).resolve()
 
 

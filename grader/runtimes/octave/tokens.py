@@ -154,6 +154,12 @@ def split_arguments(tokens: list[Token], bracket: int) -> list[range]:
     return [*parts, range(start, index)] if index > start else parts
 
 
+def erase(texts: list[str], indices: range) -> None:
+    """Of the new text of each token. The blanks and line breaks between them stay."""
+    for index in indices:
+        texts[index] = ""
+
+
 def quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 

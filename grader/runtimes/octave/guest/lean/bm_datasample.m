@@ -7,7 +7,7 @@ function [y, chosen] = bm_datasample(data, k, varargin)
       y = data(chosen);
       return
     elseif count == 4 && strcmpi(varargin{1}, 'Weights')
-      chosen = bm_randsample(n, 1, true, varargin{2});
+      chosen = bm_randsample_weighted(1:n, varargin{2});
       y = data(chosen);
       return
     end
