@@ -9,11 +9,15 @@ from reference.mdp import MDP, Flags, Integers
 UNREACHED = -1
 
 
+def _grouped(states: Integers, items: Integers, n_states: int) -> tuple[list[int], list[int]]:
+    """The items in the order of their states, and where each state's begin."""
+    order = np.argsort(states, kind="stable")
+    return np.searchsorted(states[order], np.arange(n_states + 1)).tolist(), items[order].tolist()
+
+
 def distances(seeds: Flags, sources: Integers, targets: Integers) -> Integers:
     """The fewest edges from any seed to each state, or UNREACHED. Linear in the number of edges."""
-    order = np.argsort(sources, kind="stable")
-    bounds = np.searchsorted(sources[order], np.arange(len(seeds) + 1)).tolist()
-    neighbours = targets[order].tolist()
+    bounds, neighbours = _grouped(sources, targets, len(seeds))
     found = np.where(seeds, 0, UNREACHED).tolist()
     queue = deque(np.flatnonzero(seeds).tolist())
     while queue:
@@ -45,3 +49,24 @@ def leads_to(mdp: MDP, goals: Flags, actions: Flags) -> Flags:
 def stays_within(mdp: MDP, states: Flags) -> Flags:
     """The actions, of shape (states, actions), whose every outcome is among the flagged states."""
     return np.asarray((states[mdp.next_states] | (mdp.probabilities == 0)).all(axis=2))
+
+
+def sustainable(mdp: MDP, actions: Flags) -> Flags:
+    """Those of the flagged actions after which, whatever happens, one of them can be taken again for ever.
+
+    Linear in the number of edges. Sweeping until nothing changes would take a sweep for each state of a chain.
+    """
+    possible = actions[:, :, None] & (mdp.probabilities > 0)
+    pairs = np.flatnonzero(possible) // possible.shape[2]
+    bounds, leading_here = _grouped(mdp.next_states[possible], pairs, mdp.n_states)
+    kept, left, n_actions = actions.ravel().tolist(), actions.sum(axis=1).tolist(), mdp.n_actions
+    dead_ends = np.flatnonzero(~actions.any(axis=1)).tolist()
+    while dead_ends:
+        state = dead_ends.pop()
+        for pair in leading_here[bounds[state] : bounds[state + 1]]:
+            if kept[pair]:
+                kept[pair] = False
+                left[before := pair // n_actions] -= 1
+                if not left[before]:
+                    dead_ends.append(before)
+    return np.array(kept, dtype=np.bool_).reshape(actions.shape)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reference.graphs import UNREACHED, distances_to, leads_to, stays_within
+from reference.graphs import UNREACHED, distances_to, leads_to, stays_within, sustainable
 from reference.mdp import MDP, Flags, Floats, Integers
 
 _LARGEST_DENSE = 300  # states; above this a sparse solve is quicker
@@ -230,9 +230,7 @@ def _cautious_policy(mdp: MDP) -> Integers:
 
     It idles wherever idling is free for ever, and elsewhere heads for such a state or a terminal one.
     """
-    idle = mdp.allowed & (mdp.expected_rewards == 0)
-    while (idle != (narrowed := idle & stays_within(mdp, idle.any(axis=1)))).any():
-        idle = narrowed
+    idle = sustainable(mdp, mdp.allowed & (mdp.expected_rewards == 0))
     resting = idle.any(axis=1)
 
     safe = mdp.allowed
@@ -241,7 +239,7 @@ def _cautious_policy(mdp: MDP) -> Integers:
         narrowed = safe & stays_within(mdp, distance != UNREACHED)
         if (narrowed == safe).all():
             break
-        safe = narrowed
+        safe = sustainable(mdp, narrowed)
 
     return np.asarray(np.where(resting, idle.argmax(axis=1), _heading(mdp, distance, safe)))
 

@@ -35,6 +35,8 @@ def permuted(world: World, rng: np.random.Generator) -> World:
     """The same world with its states and actions renumbered at random."""
     mdp = world.mdp
     old_states, old_actions = rng.permutation(mdp.n_states), rng.permutation(mdp.n_actions)
+    if (old_states == np.arange(mdp.n_states)).all():  # as a small world's can be, and a stored answer would pass
+        old_states = np.roll(old_states, 1)
     pairs = np.ix_(old_states, old_actions)
     renumbered = MDP(
         next_states=np.argsort(old_states)[mdp.next_states[pairs]],
@@ -141,7 +143,8 @@ def _checked_mdp(
     totals = probabilities.sum(axis=2)
     faults = {
         "a negative probability": (probabilities < 0).any(axis=2),
-        "no outcome. Give every action one, or list the state under `terminal`": totals == 0,
+        "no outcome. If episodes end there, list the state under `terminal`. "
+        "If the action is not possible there, give it the outcomes of one that is": totals == 0,
         "probabilities that sum to {total:.9g}, not 1. Correct one, or add the outcome that is missing": ~(
             np.abs(totals - 1) <= _SUM_TOLERANCE
         ),

@@ -65,10 +65,11 @@ def wrong_samples(spec: Spec) -> list[Sample]:
 
 
 def _archives(spec: Spec, folder: str) -> dict[str, bytes]:
-    """A sample is a folder, a zip or one source file."""
+    """A sample is a folder, a zip or one file. A readme or a .gitkeep beside them is none."""
     members = defaultdict[str, dict[str, bytes]](dict)
     for path, content in spec.files_under(folder).items():
-        members[path.partition("/")[0]][path] = content
+        if "/" in path or not path.lower().startswith((".", "readme")):
+            members[path.partition("/")[0]][path] = content
     return {
         name: files[name] if name.lower().endswith(".zip") and name in files else write_zip(files.items())
         for name, files in members.items()

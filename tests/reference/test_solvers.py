@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reference.graphs import stays_within, sustainable
 from reference.grids import Grid, Tile
 from reference.random_grids import random_grid
 from reference.solvers import (
@@ -48,6 +49,16 @@ def test_both_solvers_find_the_best_of_all_policies(seed, gamma):
                 solve(mdp, gamma)
         else:
             np.testing.assert_allclose(solve(mdp, gamma).values, best, atol=1e-9)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(seeds)
+def test_sustainable_actions_are_what_sweeping_leaves(seed):
+    mdp = small_mdp(seed)
+    left = actions = mdp.expected_rewards == 0
+    for _ in range(mdp.n_states + 1):
+        left = left & stays_within(mdp, left.any(axis=1))
+    assert (sustainable(mdp, actions) == left).all()
 
 
 @settings(derandomize=True, deadline=None, max_examples=20)

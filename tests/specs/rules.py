@@ -190,6 +190,8 @@ BUGS = {
     "the chances of the state left": Bug("expected_sarsa", "rule", None, _code(_EXPECTED, {"chances(q[s2]": "chances(q[s]"})),
     "expected, and never explores": Bug("expected_sarsa", "exploration", "never-explores", _code(_EXPECTED, {"< epsilon": "< 0"})),
     "epsilon typed in throughout": Bug("expected_sarsa", "exploration", "epsilon-ignored", _code(_EXPECTED, {"    visits =": "    epsilon = 0.1\n    visits ="})),
+    "epsilon decays throughout": Bug("expected_sarsa", "exploration", "exploration-decays", _code(_EXPECTED, {"        done = False\n": "        done, epsilon = False, max(0.01, epsilon * 0.995)\n"})),
+    "epsilon decays in the mean": Bug("expected_sarsa", "rule", None, _code(_EXPECTED, {"chances(q[s2], epsilon)": "chances(q[s2], epsilon * 0.99**episode)"})),
     "epsilon typed into the mean": Bug("expected_sarsa", "rule", "mean-under-other-epsilon", _code(_EXPECTED, {"chances(q[s2], epsilon)": "chances(q[s2], 0.1)"})),
     "n typed in": Bug("n_step_sarsa", "rule", "wrong-n", _code(_N_STEP_QUEUE, {"== n": "== 4"})),
     "one step only": Bug("n_step_sarsa", "rule", "is-sarsa", _code(_N_STEP_QUEUE, {"== n": "== 1"})),

@@ -133,6 +133,15 @@ def test_a_right_sample_may_not_lose_a_check_to_one_that_it_leaves_out(grader_fo
     assert verification.faults == ("right/plain failed values: Not checked: see files. (seed 0)",)
 
 
+def test_a_readme_or_a_gitkeep_is_no_sample():
+    files = new_spec_files("new", "value_iteration", "grid")
+    spec = spec_of(files | {"samples/right/.gitkeep": b"", "samples/wrong/README.md": b"Filed in expected.yaml."})
+    assert [sample.name for sample in (*right_samples(spec), *wrong_samples(spec))] == [
+        "right/plain",
+        "wrong/min-for-max",
+    ]
+
+
 def test_new_takes_the_folders_name_and_overwrites_nothing(tmp_path):
     folder = tmp_path / "Week 3: Mazes!"
     assert CliRunner().invoke(main, ["spec", "new", str(folder)]).exit_code == 0

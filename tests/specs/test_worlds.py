@@ -215,6 +215,11 @@ def test_a_familys_settings_are_not_rounded_out_of_their_range(instances):
         assert -0.004 <= step <= -0.002 and goal == 0.125 and 0.333 in mdp.probabilities
 
 
+def test_no_renumbered_copy_is_the_world_itself(instances):
+    copies = instances("kind: grid, map: SG, renumbered: 20", hidden=True)
+    assert {tuple(copy.world.mdp.terminal) for copy in copies} == {(True, False)}
+
+
 GENERATOR = {"generator.py": "def generate(rng, side):\n    return {'map': ['S' + '.' * rng.integers(side) + 'G']}"}
 
 

@@ -57,7 +57,7 @@ def _print(verification: "Verification") -> None:
     ]
     rows.append(("any check", _bounded(verification.false_failures), "", _bounded(verification.missed_bugs), ""))
     print_table(("check", "false failures", "to review", "missed bugs", "bugs named"), rows)
-    tell("In brackets: the most that the true rate can be, with 95% confidence.", err=False)
+    tell("In brackets: what the true rate can be, with 95% confidence. More --seeds narrow it.", err=False)
     for fault in verification.faults:
         tell(fault, err=False)
     verdict = "gives wrong verdicts" if verification.faults else "gave every sample the right verdict"
@@ -69,4 +69,5 @@ def _share(rate: "Rate") -> str:
 
 
 def _bounded(rate: "Rate") -> str:
-    return f"{_share(rate)} ({100 * rate.upper_bound:.2g}%)".replace("1e+02", "100") if rate.of else ""
+    percent = float(f"{100 * rate.upper_bound:.2g}")
+    return f"{_share(rate)} (up to {percent:g}%)" if rate.of else ""
