@@ -25,7 +25,7 @@ from grader.errors import BellmarkError
 from grader.runs.lab import Lab
 from worker.patience import patiently
 from worker.sweeper import Sweeper
-from worker.tasks import Conclusion, OnProgress
+from worker.tasks import Conclusion, OnProgress, UnmetNeedsError
 
 Result = TypeVar("Result")
 
@@ -120,9 +120,7 @@ class Slot:
             outcome = self._attempt(running)
         except LeaseLostError:
             outcome = "lost"
-        if outcome == "released":
-            self._broker.ring(claim.needs)
-        else:
+        if outcome != "released":
             self._broker.announce(topic(claim.version_id, claim.submission_id))
         facts = {
             "job": claim.job_id,
@@ -151,10 +149,11 @@ class Slot:
             return "done"
         except LeaseLostError:
             raise
+        except UnmetNeedsError as unmet:
+            return self._release(claim, unmet.needs)
         except Exception as error:
             if running.interrupted:
-                self._write(lambda session: leases.release(session, claim))
-                return "released"
+                return self._release(claim, claim.needs)
             log.exception("the grader failed", extra={"job": claim.job_id})
             reason = str(error) if isinstance(error, BellmarkError) else f"{type(error).__name__}: {error}"
             self._write(lambda session: leases.fail(session, claim, reason))
@@ -162,6 +161,11 @@ class Slot:
         finally:
             with self._switching:
                 self._running = None
+
+    def _release(self, claim: Claim, needs: str) -> str:
+        self._write(lambda session: leases.release(session, claim, needs))
+        self._broker.ring(needs)
+        return "released"
 
     def _interrupt(self, running: Running) -> None:
         with self._switching:

@@ -1,18 +1,21 @@
 """What each kind of job does."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 
 from sqlalchemy.orm import Session
 
 from grader.course.assignments import accept_version, refuse_version, stored_spec
 from grader.course.database import Database
 from grader.course.leases import Claim
+from grader.course.queue import spelled
 from grader.course.results import store_report
 from grader.course.storage import load_archive
 from grader.course.tables import Job, Submission
-from grader.errors import SpecError
-from grader.grading import Grader
+from grader.errors import RejectedError, SpecError
+from grader.grading import Grader, requirements
+from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
 from grader.runs.lab import Lab
 from grader.spec.starter import starter_files
@@ -24,6 +27,14 @@ OnProgress = Callable[[int, int, str], None]
 Conclusion = Callable[[Session, Job], object]  # stores the result and ends the job
 
 GRADERS_KEPT = 8
+
+
+class UnmetNeedsError(Exception):
+    """The job is for a worker that has more languages than this one."""
+
+    def __init__(self, needs: str) -> None:
+        super().__init__(needs)
+        self.needs = needs
 
 
 class Tasks:
@@ -54,6 +65,11 @@ class Tasks:
     def _grade(self, claim: Claim, submission_id: str, on_progress: OnProgress) -> Conclusion:
         name, archive, practice = patiently(partial(self._submission, submission_id))
         grader = self._grader(claim.assignment_id, claim.spec_sha256, claim.secret)
+        if not claim.needs:
+            with suppress(RejectedError):  # grading will say why
+                needs = requirements(grader.spec, read_archive(name, archive))
+                if not needs <= self._languages:
+                    raise UnmetNeedsError(spelled(needs))
         return partial(store_report, report=grader.grade(name, archive, practice=practice, on_progress=on_progress))
 
     def _verify(self, claim: Claim, on_progress: OnProgress) -> Conclusion:
@@ -64,6 +80,10 @@ class Tasks:
             return partial(accept_version, exhibits=grader.exhibits(), starter=starter)
         except SpecError as error:
             return partial(refuse_version, reason=str(error))
+
+    @cached_property
+    def _languages(self) -> frozenset[str]:
+        return self._lab.languages()
 
     def _submission(self, submission_id: str) -> tuple[str, bytes, bool]:
         with self._database.read() as session:

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -16,13 +16,13 @@ from grader.course.database import Database
 from grader.course.errors import ConflictError, HeldError
 from grader.course.inspection import Inspection, inspect
 from grader.course.lateness import days_late
-from grader.course.queue import enqueue
+from grader.course.queue import UNKNOWN_NEEDS, enqueue
 from grader.course.results import store_report
 from grader.course.scores import attempts_used
 from grader.course.standings import settle_submission
 from grader.course.storage import save_archive
 from grader.course.submissions import bare_report, submission_state
-from grader.course.tables import Assignment, Submission
+from grader.course.tables import AsOf, Assignment, Submission
 from grader.course.terms import (
     Terms,
     live_version,
@@ -37,6 +37,7 @@ from grader.errors import BellmarkError
 from grader.report.text import counted
 
 NO_TIME_TO_ASK = timedelta(minutes=5)  # before a deadline, when a question could make the work late
+AS_OF: dict[AsOf, str] = {"due": "on time", "late": "one day late"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class OnBehalf:
     person: str
     reason: str
     at: str = "now"  # a typed time; or "due" for on time, or "late" for within the first late day
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise BellmarkError("Give a reason for submitting on a student's behalf.")
 
 
 @dataclass(frozen=True)
@@ -59,18 +64,24 @@ class Upload:
 
 def submit(database: Database, actor: Actor, course: str, name: str, upload: Upload) -> SubmissionState:
     """Returns only once the submission is on disk. The archive is read before the write begins."""
+    behalf = upload.on_behalf
     with database.read() as session:
-        assignment = find_assignment(session, actor, course, name, "instructor" if upload.on_behalf else "student")
-        assignment_id, spec_sha256 = assignment.id, live_version(assignment).archive_sha256
-    found = inspect(database, spec_sha256, upload.name, upload.archive, warn=upload.hold is not None)
-    upload_key = hashlib.sha256(ascii((assignment_id, actor.member_id, upload.key)).encode()).hexdigest()
+        assignment = find_assignment(session, actor, course, name, "instructor" if behalf else "student")
+        assignment_id, inspected_by = assignment.id, live_version(assignment)
+        member_id = standing_of(session, assignment, behalf.person).member_id if behalf else actor.member_id
+    found = inspect(database, inspected_by.archive_sha256, upload.name, upload.archive, warn=upload.hold is not None)
+    # What one instructor has handed in for a student, another does not hand in again.
+    scope = (assignment_id, member_id, upload.key, *["on behalf"] * bool(behalf))
+    upload_key = hashlib.sha256(ascii(scope).encode()).hexdigest()
     with database.write() as session:
         sha256 = save_archive(session, upload.archive)
         assignment = session.get_one(Assignment, assignment_id)
         take_turn(session, assignment.course)
         submission = session.scalar(select(Submission).filter_by(upload_key=upload_key))
         if submission is None:
-            member_id, arrived_at = _admitted(session, actor, assignment, upload, found)
+            if not actor.is_staff:  # who are bound by no deadline and no limit
+                _require_admissible(session, actor, assignment, upload, found)
+            arrived_at, as_of = _timed(assignment, upload)
             submission = Submission(
                 id=secrets.token_hex(8),
                 assignment=assignment,
@@ -81,8 +92,11 @@ def submit(database: Database, actor: Actor, course: str, name: str, upload: Upl
                 size=len(upload.archive),
                 practice=upload.practice,
                 arrived_at=arrived_at,
+                as_of=as_of,
             )
-            _queue(session, actor, submission, upload.on_behalf, found)
+            if assignment.live_version_id != inspected_by.id:
+                found = replace(found, needs=UNKNOWN_NEEDS)
+            _queue(session, actor, submission, behalf, found)
         elif (submission.archive_sha256, submission.practice) != (sha256, upload.practice):
             raise ConflictError("That Idempotency-Key was already used for another upload.")
     with database.read() as session:
@@ -90,22 +104,13 @@ def submit(database: Database, actor: Actor, course: str, name: str, upload: Upl
     return state.model_copy(update={"warnings": found.warnings})
 
 
-def _admitted(
+def _require_admissible(
     session: Session, actor: Actor, assignment: Assignment, upload: Upload, found: Inspection
-) -> tuple[int | None, datetime]:
-    """Whose it is, and its time. Staff are bound by no deadline and no limit."""
+) -> None:
     moment = upload.arrived_at
-    if upload.on_behalf:
-        if not upload.on_behalf.reason.strip():
-            raise BellmarkError("Give a reason for submitting on a student's behalf.")
-        member_id = standing_of(session, assignment, upload.on_behalf.person).member_id
-        terms = terms_for(assignment, team_standings(session, assignment, member_id))
-        return member_id, _backdated(assignment, terms, upload.on_behalf.at, moment)
-    if actor.is_staff:
-        return actor.member_id, moment
     require_opened(assignment, moment)
     if upload.practice:
-        return actor.member_id, moment
+        return
     team = team_standings(session, assignment, actor.member_id)
     terms = terms_for(assignment, team)
     require_open(assignment, terms, moment)
@@ -119,7 +124,6 @@ def _admitted(
         warnings.append("It is late, and would replace your earlier attempt even if it scores less after the penalty.")
     if warnings and is_held and not _is_pressed(assignment, terms, moment):
         raise HeldError(f"Not handed in, and no attempt was used. {' '.join(warnings)}")
-    return actor.member_id, moment
 
 
 def _is_pressed(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
@@ -128,17 +132,15 @@ def _is_pressed(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
     return soon > now
 
 
-def _backdated(assignment: Assignment, terms: Terms, typed: str, now: datetime) -> datetime:
+def _timed(assignment: Assignment, upload: Upload) -> tuple[datetime, AsOf | None]:
+    typed, zone = upload.on_behalf.at if upload.on_behalf else "now", assignment.course.timezone
     if typed == "now":
-        return now
-    if typed in ("due", "late"):
-        # Another system's flag says nothing of an extension that was given here.
-        is_late = typed == "late" and terms.due_at == assignment.due_at
-        return min(now, (terms.due_at or now) + timedelta(seconds=is_late))
-    zone = assignment.course.timezone
-    if (moment := read_time(typed, zone)) > now:
+        return upload.arrived_at, None
+    if typed in AS_OF:
+        return upload.arrived_at, typed
+    if (moment := read_time(typed, zone)) > upload.arrived_at:
         raise BellmarkError(f"{spoken(moment, zone)} is still to come, so nothing can have arrived then.")
-    return moment
+    return moment, None
 
 
 def _queue(session: Session, actor: Actor, submission: Submission, behalf: OnBehalf | None, found: Inspection) -> None:
@@ -146,7 +148,9 @@ def _queue(session: Session, actor: Actor, submission: Submission, behalf: OnBeh
     version = live_version(assignment)
     session.add(submission)
     job = enqueue(session, "grade", version, found.needs, submission_id=submission.id, member_id=actor.member_id)
-    detail = f"submission {submission.id}, as of {spoken(submission.arrived_at, assignment.course.timezone)}"
+    as_of = submission.as_of
+    when = AS_OF[as_of] if as_of else f"of {spoken(submission.arrived_at, assignment.course.timezone)}"
+    detail = f"submission {submission.id}, as {when}"
     cause = Cause(actor.name, "submit", detail, behalf.reason if behalf else "")
     settle_submission(session, submission, cause, always_record=behalf is not None)
     if found.rejection is not None:

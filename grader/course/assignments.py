@@ -15,10 +15,10 @@ from grader.course.audit import Cause, record
 from grader.course.changes import changes_between
 from grader.course.database import Database
 from grader.course.errors import ConflictError, NotFoundError
-from grader.course.leases import finish
+from grader.course.leases import finish, reopen_needs
 from grader.course.queue import enqueue, progress_of
 from grader.course.regrades import outdated
-from grader.course.rules import apply_rules
+from grader.course.rules import apply_due_of
 from grader.course.standings import seat_students
 from grader.course.storage import load_archive, save_archive
 from grader.course.tables import Assignment, Course, Job, SpecVersion
@@ -71,7 +71,7 @@ def upload_spec(database: Database, actor: Actor, course_name: str, archive: byt
             version.due_at = due_at
             # Tried at once, so that a due time which the rules refuse is refused to the uploader's face.
             with session.begin_nested() as trial:
-                apply_rules(session, assignment, {"due_at": due_at}, actor.name)
+                apply_due_of(session, version, actor.name)
                 if version.status != "passed":
                     trial.rollback()
         return version_state(session, version)
@@ -85,13 +85,11 @@ def accept_version(session: Session, job: Job, exhibits: tuple[Exhibit, ...], st
     # Uploads may finish in either order. The later one wins, but the earlier may have the only due time.
     if assignment.live_version is None or assignment.live_version.number < version.number:
         assignment.live_version_id = version.id
-        due_at = version.due_at or assignment.due_at
+        reopen_needs(session, assignment)
         record(session, assignment.course, Cause(version.uploaded_by, "spec", f"version {version.number}"), assignment)
-    else:
-        due_at = assignment.due_at or version.due_at
     try:
         with session.begin_nested():
-            apply_rules(session, assignment, {"due_at": due_at}, version.uploaded_by)
+            apply_due_of(session, version, version.uploaded_by)
     except ConflictError as error:  # the rules have changed since the upload
         version.message = f"Its due time was not taken. {error}"
     finish(session, job)

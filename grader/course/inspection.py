@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from grader.course.assignments import stored_spec
 from grader.course.database import Database, is_outage
+from grader.course.queue import UNKNOWN_NEEDS
 from grader.errors import RejectedError
 from grader.grading import requirements, warnings
 from grader.intake.archive import read_archive
@@ -14,7 +15,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Inspection:
-    needs: frozenset[str] = frozenset()  # of a worker
+    needs: frozenset[str] = UNKNOWN_NEEDS  # of a worker
     rejection: str | None = None
     warnings: tuple[str, ...] = ()  # of missing and misnamed files
 

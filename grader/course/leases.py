@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from grader.client.messages import Progress
 from grader.course.database import insert, now
-from grader.course.queue import running_jobs, spelled, take_next
-from grader.course.tables import Job, JobKind, SpecVersion, Worker
+from grader.course.queue import UNKNOWN_NEEDS, running_jobs, spelled, take_next
+from grader.course.tables import Assignment, Job, JobKind, SpecVersion, Worker
 
 LEASE = timedelta(seconds=15)
 MAX_TRIES = 5
@@ -45,9 +45,7 @@ def claim(session: Session, worker: str, languages: Collection[str]) -> Claim | 
         job = take_next(session, languages, running, moment)
     if job is None:
         return None
-    # The spec may have been corrected since the job was queued, or since its last try.
-    if job.kind == "grade" and (live_id := job.version.assignment.live_version_id):
-        job.version = session.get_one(SpecVersion, live_id)
+    _follow_live_version(session, job)
     job.state, job.worker, job.lease = "running", worker, secrets.token_hex(16)
     job.started_at, job.lease_until = moment, moment + LEASE
     job.progress_done, job.progress_total, job.progress_title = 0, 0, ""
@@ -78,9 +76,19 @@ def renew(session: Session, claim: Claim, progress: Progress) -> None:
     job.progress_done, job.progress_total, job.progress_title = progress.done, progress.total, progress.title
 
 
-def release(session: Session, claim: Claim) -> None:
-    """Puts the job back in its place, with no try used."""
-    _requeue(session, held(session, claim), timedelta())
+def release(session: Session, claim: Claim, needs: str | None = None) -> None:
+    """Puts the job back in its place, with no try used. With `needs`, it then waits for a worker that has them."""
+    job = held(session, claim)
+    job.needs = needs or job.needs
+    _requeue(session, job, timedelta())
+
+
+def reopen_needs(session: Session, assignment: Assignment) -> None:
+    """After a new version goes live. What waits for a worker that nobody has may no longer need it."""
+    versions = select(SpecVersion.id).filter_by(assignment_id=assignment.id)
+    waiting = select(Job).filter_by(state="queued", course_id=assignment.course_id, kind="grade")
+    for job in session.scalars(waiting.where(Job.version_id.in_(versions)).with_for_update(skip_locked=True)):
+        _follow_live_version(session, job)
 
 
 def finish(session: Session, job: Job) -> None:
@@ -142,3 +150,10 @@ def _use_try(session: Session, job: Job, error: str, pause: timedelta) -> None:
 def _requeue(session: Session, job: Job, pause: timedelta) -> None:
     job.ready_at = now(session) + pause
     job.state, job.worker, job.lease, job.lease_until = "queued", None, None, None
+    _follow_live_version(session, job)
+
+
+def _follow_live_version(session: Session, job: Job) -> None:
+    """The spec may have been corrected since the job was queued, or since its last try."""
+    if job.kind == "grade" and (live_id := job.version.assignment.live_version_id) not in (None, job.version.id):
+        job.version, job.needs = session.get_one(SpecVersion, live_id), spelled(UNKNOWN_NEEDS)

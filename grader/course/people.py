@@ -77,6 +77,7 @@ def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequ
     take_turn(session, course)
     directory = Directory(session, course)
     known = [_known(directory, entry) for entry in roster]
+    roles_before = [old.role if old else None for old in known]
     lines: dict[Member, int] = {}
     members = []
     for entry, old in zip(roster, known, strict=True):
@@ -90,6 +91,9 @@ def import_roster(session: Session, actor: Actor, course_name: str, roster: Sequ
         members.append(member)
     session.add_all(members)
     session.flush()
+    for member, before in zip(members, roles_before, strict=True):
+        if member.role != (before or "student"):
+            record(session, course, Cause(actor.name, "role", f"{before or 'new'} to {member.role}"), None, member.id)
     seat_students(session, course)
     return [
         _enrolment(member, None if old else issue_token(session, member.id))

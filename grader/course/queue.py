@@ -20,6 +20,7 @@ from grader.course.tables import Job, JobKind, Lane, SpecVersion, Worker
 WORKER_SILENCE = timedelta(seconds=15)  # after which a worker counts as gone
 HOGGING = timedelta(seconds=10)  # how long an owner may hold a second slot that someone else needs
 OVERLOOKED = timedelta(seconds=3)  # by when any idle slot would have taken a job
+UNKNOWN_NEEDS = frozenset[str]()  # any worker takes such a job, and hands it on if it lacks something
 
 
 def spelled(languages: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """From attempts and terms to a score. It reads columns, and parses no report."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.course.lateness import Lateness, days_late, lateness
-from grader.course.tables import Assignment, Course, Grading, Job, Outcome, Standing, Submission
-from grader.course.terms import standings_of, team_of, terms_for
+from grader.course.tables import AsOf, Assignment, Course, Grading, Job, Outcome, Standing, Submission
+from grader.course.terms import arrival, standings_of, team_of, terms_for
 
 
 class Attempt(NamedTuple):
@@ -19,6 +19,7 @@ class Attempt(NamedTuple):
     job_id: int  # orders those that arrived together
     id: str
     member_id: int
+    as_of: AsOf | None
     outcome: Outcome | None  # None while it waits, and after a fault of the grader's
     max_score: float | None
     score: float | None
@@ -83,10 +84,11 @@ def reckon(
             sent[attempt.member_id].append(attempt)
         for standing in wanted:
             team = [everyone[mate] for mate in team_of(standing)]
-            attempts = sorted(attempt for mate in team for attempt in sent[mate.member_id])
+            due_at = terms_for(assignment, team).due_at
+            attempts = by_arrival(assignment, due_at, (each for mate in team for each in sent[mate.member_id]))
             grace = assignment.course.grace_days - spent[standing.member_id]
             grace = grace if assignment.grace_days is None else min(grace, assignment.grace_days)
-            result = _result(assignment, standing, terms_for(assignment, team).due_at, attempts, grace)
+            result = _result(assignment, standing, due_at, attempts, grace)
             spent[standing.member_id] += result.grace_days
             yield assignment, standing, result
 
@@ -106,7 +108,7 @@ def attempts_of(
         )  # "+ 0" keeps SQLite to the index on submissions: the one on versions holds the whole class
         in_force = func.coalesce(newest.correlate(Submission).scalar_subquery(), Submission.grading_id)
     query = (
-        select(Submission.arrived_at, Job.id, Submission.id, Submission.member_id)
+        select(Submission.arrived_at, Job.id, Submission.id, Submission.member_id, Submission.as_of)
         .add_columns(Grading.status, Grading.max_score, *figures, Grading.version_id, Grading.outcomes)
         .select_from(Submission)
         .join(Job, (Job.submission_id == Submission.id) & (Job.kind == "grade"))
@@ -116,6 +118,14 @@ def attempts_of(
     if member_ids is not None:
         query = query.where(Submission.member_id.in_(member_ids))
     return list(map(Attempt._make, session.execute(query)))
+
+
+def by_arrival(assignment: Assignment, due_at: datetime | None, attempts: Iterable[Attempt]) -> list[Attempt]:
+    """Oldest first, each with the time that it counts as having arrived."""
+    return sorted(
+        each._replace(arrived_at=arrival(assignment, due_at, each.arrived_at, each.as_of)) if each.as_of else each
+        for each in attempts
+    )
 
 
 def _result(

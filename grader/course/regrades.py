@@ -9,7 +9,7 @@ from grader.client.review import Apply, Move, Regrade
 from grader.course.access import Actor, assignment_to_change, find_assignment
 from grader.course.audit import Cause, record
 from grader.course.errors import ConflictError
-from grader.course.queue import enqueue, languages_in
+from grader.course.queue import UNKNOWN_NEEDS, enqueue
 from grader.course.reckoning import Lens, reckon
 from grader.course.scores import enrolled
 from grader.course.standings import bound_up_with, settle
@@ -27,29 +27,23 @@ def outdated(assignment: Assignment) -> Select[str]:
     )
 
 
-def start(session: Session, actor: Actor, course: str, name: str) -> set[str]:
-    """Queues what has not been queued yet, and changes no score. Returns the jobs' needs, for the broker."""
+def start(session: Session, actor: Actor, course: str, name: str) -> None:
+    """Queues what has not been queued yet, and changes no score."""
     assignment = assignment_to_change(session, actor, course, name, "instructor")
     version = live_version(assignment)
     earlier = select(SpecVersion.id).where(SpecVersion.assignment_id == assignment.id, SpecVersion.id != version.id)
     overtaken = delete(Job).where(Job.kind == "regrade", Job.state.in_(("queued", "failed")))
     session.execute(overtaken.where(Job.version_id.in_(earlier)))
     begun = _states(session, assignment)
-    first_jobs = outdated(assignment).add_columns(Job.needs).join(Job, Job.id == Grading.job_id).order_by(Job.id)
-    wanted = [
-        (submission_id, needs) for submission_id, needs in session.execute(first_jobs) if submission_id not in begun
-    ]
-    if wanted:
-        first = enqueue(session, "regrade", version, languages_in(wanted[0][1]), submission_id=wanted[0][0])
-        # The rest differ only in their turns. Queued one by one, a large class would hold up every upload.
-        shared = {column.key: getattr(first, column.key) for column in Job.__table__.columns if column.key != "id"}
-        rest = [
-            shared | {"submission_id": submission_id, "needs": needs, "turn": first.turn + place}
-            for place, (submission_id, needs) in enumerate(wanted[1:], 1)
-        ]
-        if rest:
-            session.execute(insert(Job), rest)
-    return {needs for _, needs in wanted}
+    wanted = [each for each in session.scalars(outdated(assignment).order_by(Grading.job_id)) if each not in begun]
+    if not wanted:
+        return
+    first = enqueue(session, "regrade", version, UNKNOWN_NEEDS, submission_id=wanted[0])
+    # The rest differ only in their turns. Queued one by one, a large class would hold up every upload.
+    shared = {column.key: getattr(first, column.key) for column in Job.__table__.columns if column.key != "id"}
+    rest = [shared | {"submission_id": each, "turn": first.turn + place} for place, each in enumerate(wanted[1:], 1)]
+    if rest:
+        session.execute(insert(Job), rest)
 
 
 def preview(session: Session, actor: Actor, course: str, name: str) -> Regrade:

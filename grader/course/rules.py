@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.client.terms import ReleaseChange, RuleChange, Rules
@@ -12,7 +12,7 @@ from grader.course.access import Actor, assignment_to_change
 from grader.course.audit import Cause, record
 from grader.course.errors import ConflictError
 from grader.course.standings import settle
-from grader.course.tables import Assignment, Course, Standing
+from grader.course.tables import Assignment, Course, SpecVersion, Standing
 from grader.course.terms import hidden_released, last_deadline, members_in
 from grader.course.times import local, read_time, spoken
 
@@ -29,12 +29,24 @@ def change_rules(session: Session, actor: Actor, course: str, name: str, change:
     assignment = assignment_to_change(session, actor, course, name, "instructor")
     wanted = change.model_dump(exclude_unset=True, exclude={"reason"})
     wanted |= {field: read_time(wanted[field], assignment.course.timezone) for field in TIMES if wanted.get(field)}
-    apply_rules(session, assignment, wanted, actor.name, change.reason)
+    _apply(session, assignment, wanted, actor.name, change.reason)
+    if "due_at" in wanted:
+        _supersede_due_times(session, assignment)
 
 
-def apply_rules(
-    session: Session, assignment: Assignment, wanted: Mapping[str, object], who: str, reason: str = ""
-) -> None:
+def apply_due_of(session: Session, version: SpecVersion, who: str) -> None:
+    """The due time that came with the upload, unless a later word has superseded it."""
+    if version.due_at is not None:
+        _apply(session, version.assignment, {"due_at": version.due_at}, who)
+        _supersede_due_times(session, version.assignment, SpecVersion.number < version.number)
+
+
+def _supersede_due_times(session: Session, assignment: Assignment, *which: ColumnElement[bool]) -> None:
+    verifying = update(SpecVersion).filter_by(assignment_id=assignment.id, status="verifying")
+    session.execute(verifying.where(*which).values(due_at=None))
+
+
+def _apply(session: Session, assignment: Assignment, wanted: Mapping[str, object], who: str, reason: str = "") -> None:
     course = assignment.course
     changes = {field: value for field, value in wanted.items() if getattr(assignment, field) != value}
     if not changes:

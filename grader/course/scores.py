@@ -16,7 +16,7 @@ from grader.course.access import Actor, find_assignment
 from grader.course.anonymity import ALIAS_PREFIX, is_blind, label
 from grader.course.lateness import days_late
 from grader.course.outcomes import fragment
-from grader.course.reckoning import Lens, Result, attempts_of, reckon
+from grader.course.reckoning import Lens, Result, attempts_of, by_arrival, reckon
 from grader.course.standings import bound_up_with
 from grader.course.tables import Assignment, Job, Member, Standing, Submission
 from grader.course.terms import live_version, marks_released, members_in, team_of
@@ -82,6 +82,7 @@ def attempt_rows(
     """Oldest first, without practice."""
     zone, team = assignment.course.timezone, team_of(standing)
     waiting = unfinished(session, assignment, team)
+    attempts = attempts_of(session, assignment, team, Lens(unmarked=[] if marked else [assignment.id]))
     return tuple(
         AttemptRow(
             id=attempt.id,
@@ -93,7 +94,7 @@ def attempt_rows(
             days_late=days_late(attempt.arrived_at, result.due_at, zone),
             counts=attempt.id == result.submission_id and attempt.outcome == "graded",
         )
-        for attempt in sorted(attempts_of(session, assignment, team, Lens(unmarked=[] if marked else [assignment.id])))
+        for attempt in by_arrival(assignment, result.due_at, attempts)
     )
 
 

@@ -15,7 +15,7 @@ from grader.course.standings import bound_up_with
 from grader.course.storage import load_archive
 from grader.course.tables import Job, Standing, Submission
 from grader.course.tally import marks_on, with_marks
-from grader.course.terms import hidden_released, live_version, marks_released, team_standings, terms_for
+from grader.course.terms import arrival, hidden_released, live_version, marks_released, team_standings, terms_for
 from grader.course.times import local
 from grader.intake.archive import read_archive
 from grader.intake.zips import write_zip
@@ -122,12 +122,13 @@ def bare_report(submission: Submission, status: ReportStatus, message: str = "")
 def _receipt(submission: Submission, team: list[Standing]) -> Receipt:
     assignment = submission.assignment
     zone, due_at = assignment.course.timezone, terms_for(assignment, team).due_at
+    arrived_at = arrival(assignment, due_at, submission.arrived_at, submission.as_of)
     return Receipt(
         id=submission.id,
         course=assignment.course.name,
         assignment=assignment.name,
-        arrived_at=local(submission.arrived_at, zone),
+        arrived_at=local(arrived_at, zone),
         sha256=submission.archive_sha256,
         size=submission.size,
-        late=not submission.practice and days_late(submission.arrived_at, due_at, zone) > 0,
+        late=not submission.practice and days_late(arrived_at, due_at, zone) > 0,
     )

@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Double, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from grader.client.messages import Role, VersionStatus
 from grader.client.terms import Counts, Release, TeamsBy
 from grader.course.columns import Moment, Words
 
+AsOf = Literal["due", "late"]  # on time, or within the first late day
 JobKind = Literal["grade", "regrade", "verify"]
 JobState = Literal["queued", "running", "done", "failed"]
 Outcome = Literal["graded", "rejected"]
@@ -29,7 +30,7 @@ class Base(DeclarativeBase):
         datetime: Moment,
         float: Double,
         **dict.fromkeys((str, Role, VersionStatus, JobKind, JobState, Outcome), Words),
-        **dict.fromkeys((Counts, TeamsBy, Release), Words),
+        **dict.fromkeys((AsOf, Counts, TeamsBy, Release), Words),
     }
 
 
@@ -167,6 +168,7 @@ class Submission(Base):
     size: Mapped[int]
     practice: Mapped[bool]
     arrived_at: Mapped[datetime]
+    as_of: Mapped[AsOf | None]  # an instructor's word, which holds whatever the due time becomes: see terms.arrival
     grading_id: Mapped[int | None]  # the one in force; no foreign key, as with Assignment.live_version_id
     revision: Mapped[int] = mapped_column(default=0)  # grows with each change to what a marker sees
 
@@ -190,7 +192,7 @@ class Job(Base):
     submission_id: Mapped[str | None] = part_of("submissions", index=True)
     owner: Mapped[str]  # whose share of the slots it uses
     turn: Mapped[int]
-    needs: Mapped[str]  # languages, as queue.spelled writes them
+    needs: Mapped[str]  # languages, as queue.spelled writes them; empty until a worker has worked them out
     state: Mapped[JobState]
     tries: Mapped[int] = mapped_column(default=0)  # that ended in a fault or a lapsed lease
     error: Mapped[str] = mapped_column(default="")  # for staff alone
@@ -277,6 +279,7 @@ class Standing(Base):
     chosen_by_staff: Mapped[bool] = mapped_column(default=False)
     team: Mapped[str] = mapped_column(default="")  # its members' ids, as terms.team_key writes them
     wish: Mapped[str] = mapped_column(default="")  # the team that this student has agreed to
+    wish_as_typed: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))  # by member id
 
     # The fields of reckoning.Result, which says what they mean.
     submission_id: Mapped[str | None]

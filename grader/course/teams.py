@@ -15,6 +15,7 @@ from grader.course.scores import attempts_used, roster_ids
 from grader.course.standings import settle
 from grader.course.tables import Assignment, Standing
 from grader.course.terms import members_in, standings_of, state_at, team_key, team_of, team_standings, terms_for
+from grader.report.outline import grouped
 
 
 def list_teams(session: Session, actor: Actor, course: str, name: str) -> list[Team]:
@@ -27,15 +28,20 @@ def teams_seen_by(session: Session, actor: Actor, assignment: Assignment) -> lis
     query = select(Standing).where(Standing.assignment_id == assignment.id, Standing.wish != "")
     if not actor.is_staff:
         query = query.where((literal(",") + Standing.wish + ",").contains(f",{actor.member_id},"))
-    wishes = {standing.member_id: standing.wish for standing in session.scalars(query.order_by(Standing.member_id))}
-    ids = roster_ids(session, {member for wish in wishes.values() for member in members_in(wish)})
-    return [
-        Team(
-            members=tuple(ids[member] for member in members_in(wish)),
-            waiting_for=tuple(ids[member] for member in members_in(wish) if wishes.get(member) != wish),
-        )
-        for wish in dict.fromkeys(wishes.values())
-    ]
+    wishers = session.scalars(query.order_by(Standing.member_id)).all()
+    ids = roster_ids(session, {member for wisher in wishers for member in members_in(wisher.wish)})
+    return [_team(actor, agreed, ids) for agreed in grouped(wishers, lambda wisher: wisher.wish)]
+
+
+def _team(actor: Actor, agreed: Sequence[Standing], ids: dict[int, str]) -> Team:
+    """To a student, a classmate who has not agreed is what was typed. An address must not lead to an id."""
+    members = members_in(agreed[0].wish)
+    waiting = [member for member in members if all(each.member_id != member for each in agreed)]
+    names = {member: ids[member] for member in members}
+    if not actor.is_staff:
+        typed = next((each for each in agreed if each.member_id == actor.member_id), agreed[0]).wish_as_typed or {}
+        names |= {member: typed.get(str(member), "a classmate") for member in waiting if member != actor.member_id}
+    return Team(members=tuple(names.values()), waiting_for=tuple(names[member] for member in waiting))
 
 
 def join(session: Session, actor: Actor, course: str, name: str, change: TeamChange) -> list[Team]:
@@ -43,16 +49,17 @@ def join(session: Session, actor: Actor, course: str, name: str, change: TeamCha
     assignment = _to_change(session, actor, course, name)
     if assignment.team_size == 1:
         raise ConflictError(f"{assignment.name} is done alone.")
-    named = {_named(session, actor, assignment, person).member_id for person in change.people}
-    team = standings_of(session, assignment, named if actor.is_staff else named | {actor.member_id or 0})
+    named = {_named(session, actor, assignment, person).member_id: person.strip() for person in change.people}
+    team = standings_of(session, assignment, named if actor.is_staff else {*named, actor.member_id or 0})
     key = team_key(standing.member_id for standing in team)
     if not 2 <= len(team) <= assignment.team_size:
         raise ConflictError(f"A team has 2 to {assignment.team_size} members, and this one has {len(team)}.")
-    if taken := [standing.member.roster_id for standing in team if standing.team not in ("", key)]:
-        raise ConflictError(f"{taken[0]} is already in another team.")
+    if taken := [standing.member_id for standing in team if standing.team not in ("", key)]:
+        who = "You are" if actor.member_id in taken else f"{named[taken[0]]} is"
+        raise ConflictError(f"{who} already in another team.")
     for standing in team:
         if actor.is_staff or standing.member_id == actor.member_id:
-            standing.wish = key
+            standing.wish, standing.wish_as_typed = key, {str(member): typed for member, typed in named.items()}
     if all(standing.wish == key for standing in team) and not team[0].team:
         if not actor.is_staff:
             _require_no_gain(session, assignment, team)

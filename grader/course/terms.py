@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import func, select
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.course.errors import ConflictError
 from grader.course.lateness import days_after
-from grader.course.tables import Assignment, SpecVersion, Standing
+from grader.course.tables import AsOf, Assignment, SpecVersion, Standing
 from grader.course.times import spoken
 
 
@@ -57,6 +57,15 @@ def terms_for(assignment: Assignment, team: Sequence[Standing]) -> Terms:
     due_at = _extended(assignment, [each.extended_to for each in team])
     extra = max((each.extra_attempts for each in team), default=0)
     return Terms(due_at, _closing(assignment, due_at), assignment.attempts and assignment.attempts + extra)
+
+
+def arrival(assignment: Assignment, due_at: datetime | None, arrived_at: datetime, as_of: AsOf | None) -> datetime:
+    """When a submission counts as having arrived, for a team that is due at `due_at`."""
+    if as_of is None or due_at is None:
+        return arrived_at
+    # Another system's flag says nothing of an extension that was given here.
+    is_late = as_of == "late" and due_at == assignment.due_at
+    return min(arrived_at, due_at + timedelta(seconds=is_late))
 
 
 def last_deadline(session: Session, assignment: Assignment) -> datetime | None:

@@ -103,6 +103,54 @@ def test_grace_days_go_to_the_earliest_due_and_come_back(school):
     assert school.ok("001", "GET", "")["grace_days_left"] == 1
 
 
+@pytest.mark.parametrize("first_due", [None, "2026-02-01", "2099-01-01"])
+def test_work_handed_in_as_on_time_or_late_stays_so_whenever_the_due_time_is_set(school, first_due):
+    school.rules(due_at=first_due, late_penalty=10)
+    flags = {"001": "due", "002": "late", "003": "late"}
+    ids = {who: school.submit(who, at=at, checks=scoring(100)) for who, at in flags.items()}
+    school.rules(due_at="2026-01-10 12:00")
+    school.decide("extend", person="003", days=2)
+    assert [school.row(who)["score"] for who in flags] == [100, 90, 100]
+    for who, days in (("001", 0), ("002", 1), ("003", 0)):
+        receipt = school.ok(who, "GET", f"/api/submissions/{ids[who]}")["receipt"]
+        (attempt,) = school.ok(who, "GET", "")["attempts"]
+        assert (receipt["late"], attempt["days_late"]) == (bool(days), days)
+        assert receipt["arrived_at"] == attempt["arrived_at"] == school.row(who)["submitted_at"]
+
+
+def test_what_one_instructor_handed_in_another_does_not_repeat(school):
+    def hand_in(who, **query):
+        answer = school.ok(who, "POST", "submissions", content=work(), params=query, headers={"Idempotency-Key": "k"})
+        return answer["receipt"]["id"]
+
+    first = hand_in("instructor", student="001", reason="A download.")
+    assert hand_in("admin", student="student-001@example.edu", reason="The same download.") == first
+    assert len({first, hand_in("admin", student="002", reason="Alike."), hand_in("001")}) == 3
+
+
+def test_naming_a_classmate_tells_nothing_more_of_them(school):
+    address = "student-002@example.edu"
+    school.rules(team_size=3)
+    (proposal,) = school.ok("001", "POST", "teams/join", json={"people": [address, "003"]})
+    assert proposal == {"members": ["001", address, "003"], "waiting_for": [address, "003"]}
+    assert school.ok("003", "GET", "teams") == school.ok("003", "GET", "")["teams"] == [proposal]
+    assert school.ok("ta", "GET", "teams")[0]["waiting_for"] == ["002", "003"]
+    school.decide("teams/join", people=["002", "004"])
+    refusal = school.refused(409, "001", "POST", "teams/join", json={"people": [address]})
+    assert refusal == f"{address} is already in another team."
+
+
+def test_each_change_of_role_is_audited(school):
+    roster = "id,role\n001,ta\n002,student\nta,student\nnew,instructor\n009,student\n"
+    school.ok("instructor", "POST", "/api/courses/rl/roster", content=roster)
+    entries = [each for each in school.ok("admin", "GET", "/api/courses/rl/audit") if each["actor"] == "instructor"]
+    assert [(each["student"], each["detail"]) for each in entries if each["action"] == "role"] == [
+        ("001", "student to ta"),
+        ("ta", "ta to student"),
+        ("new", "new to instructor"),
+    ]
+
+
 def test_a_team_needs_everyones_consent(school):
     def join(who, *others, status=200):
         answer = school.ask(who, "POST", "teams/join", json={"people": others})

@@ -10,7 +10,7 @@ from grader.course.assignments import refuse_version
 from grader.course.times import local, read_time
 from grader.errors import BellmarkError
 from grader.spec.loading import load_spec, pack_spec
-from tests.service.classroom import claim, conclude
+from tests.service.classroom import ASSIGNMENT, claim, conclude
 from tests.service.support import ROSTER
 
 
@@ -100,6 +100,24 @@ def test_the_later_upload_wins_whichever_is_verified_first(classroom, edited_spe
         classroom.pass_verification(held)
     classroom.submitted()
     assert claim(classroom.database).version_id == third
+
+
+def test_a_due_time_set_while_a_version_is_verifying_stands(classroom, edited_spec):
+    classroom.upload(edited_spec("second"), due="2090-01-01")
+    classroom.ask("instructor", "PATCH", ASSIGNMENT, json={"due_at": "2091-01-01"})
+    classroom.pass_verification()
+    assert classroom.ask("ta", "GET", ASSIGNMENT).json()["due"].startswith("2091")
+
+
+@pytest.mark.parametrize(("later_due", "year"), [({"due": "2092-01-01"}, "2092"), ({}, "2091")])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_the_last_due_time_given_wins_whichever_is_verified_first(classroom, edited_spec, order, later_due, year):
+    classroom.upload(classroom.spec_archive, due="2090-01-01")
+    classroom.upload(edited_spec("second"), due="2091-01-01")
+    classroom.upload(edited_spec("third"), **later_due)
+    for held in order([claim(classroom.database, name) for name in "ab"]):
+        classroom.pass_verification(held)
+    assert classroom.ask("ta", "GET", ASSIGNMENT).json()["due"].startswith(year)
 
 
 def test_the_same_spec_again_only_moves_the_due_time(classroom):

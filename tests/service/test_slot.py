@@ -11,12 +11,13 @@ from grader.course import leases, queue
 from grader.course.schema import migrate
 from grader.course.tables import Job
 from grader.errors import GraderError
-from tests.service.classroom import queue_job
+from tests.service.classroom import claim, queue_job
 from tests.service.support import eventually
 from worker import slot as slot_module
 from worker.app import consume
 from worker.evidence import AssignmentStore, Findings
 from worker.slot import Slot
+from worker.tasks import UnmetNeedsError
 
 
 class Bench:
@@ -102,6 +103,19 @@ def test_a_fault_is_retried_and_the_next_job_is_unharmed(database, start_slot, m
 
     start_slot(database, perform)
     eventually(lambda: jobs(database) == [("failed", 2), ("done", 0)])
+
+
+def test_a_job_that_needs_more_is_left_to_another_worker_and_uses_no_try(database, start_slot):
+    beyond, _ = queue_job(database, needs=()), queue_job(database)
+
+    def perform(claim, on_progress):
+        if claim.job_id == beyond:
+            raise UnmetNeedsError("matlab")
+        return leases.finish
+
+    start_slot(database, perform)
+    eventually(lambda: jobs(database) == [("queued", 0), ("done", 0)])
+    assert claim(database, languages={"matlab"}).job_id == beyond
 
 
 def test_stopping_returns_the_job_and_uses_no_try(database, start_slot):

@@ -1,15 +1,18 @@
 """Migrations, backup and restore."""
 
+from datetime import UTC, datetime
+
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import delete, func, select
+from sqlalchemy import MetaData, delete, func, select
 
 from grader.course import backup as backup_module
 from grader.course.backup import backup, restore
-from grader.course.schema import is_current, migrate
+from grader.course.schema import alembic_config, is_current, migrate
 from grader.course.storage import save_evidence
-from grader.course.tables import Base, Course
+from grader.course.tables import Base, Course, Standing, Submission
 from grader.errors import BellmarkError
 from tests.service.classroom import claim, zipped
 
@@ -28,6 +31,23 @@ def test_the_migrations_match_the_models(database):
     with database.engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"compare_server_default": True})
         assert compare_metadata(context, Base.metadata) == []
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_a_database_of_the_first_schema_keeps_its_rows(new_database, kind):
+    database, config, first = new_database(kind), alembic_config(), MetaData()
+    fillers = {int: 1, float: 1.0, bool: False, str: "1", bytes: b"1", datetime: datetime.now(UTC)}
+    with database.migrating() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        first.reflect(connection)
+        for table in first.sorted_tables:
+            if table.name != "alembic_version":
+                connection.execute(table.insert(), {each.name: fillers[each.type.python_type] for each in table.c})
+    migrate(database)
+    assert all(len(rows) == 1 for rows in contents(database).values())
+    with database.read() as session:
+        assert (session.get_one(Submission, "1").as_of, session.get_one(Standing, (1, 1)).wish_as_typed) == (None, None)
 
 
 def test_a_newer_database_is_left_alone(database):

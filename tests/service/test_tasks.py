@@ -6,16 +6,17 @@ import pytest
 from sqlalchemy import func, select
 
 from benchmarks.value_iteration_class import solution
-from grader.course.queue import enqueue
-from grader.course.tables import Grading, SpecVersion, StoredEvidence
+from grader.course import leases
+from grader.course.tables import Grading, StoredEvidence
 from grader.errors import GraderError
 from grader.grading import Grader
 from grader.intake.archive import pack
 from grader.runs.lab import Lab
 from tests.service.classroom import claim, conclude, zipped
 from tests.service.support import CHEAP_SPEC
-from worker.tasks import Tasks
+from worker.tasks import Tasks, UnmetNeedsError
 
+CHEAP = f"/api/courses/rl/assignments/{CHEAP_SPEC.name}"
 ROUGH = solution(0).replace("return", "return 0.05 +")  # outside the spec's tolerance of 0.01
 
 
@@ -32,10 +33,7 @@ def work(classroom, lab):
 
 
 def submitted(classroom, text):
-    answer = classroom.ask(
-        "001", "POST", f"/api/courses/rl/assignments/{CHEAP_SPEC.name}/submissions", content=zipped(text)
-    )
-    return answer.json()["receipt"]["id"]
+    assert classroom.ask("001", "POST", f"{CHEAP}/submissions", content=zipped(text)).is_success
 
 
 def stored(classroom, column):
@@ -46,7 +44,7 @@ def stored(classroom, column):
 def test_a_regrade_with_other_points_and_thresholds_starts_no_sandbox(classroom, lab, tmp_path, monkeypatch):
     classroom.upload(pack(CHEAP_SPEC))
     work(classroom, lab)
-    submission = submitted(classroom, ROUGH)
+    submitted(classroom, ROUGH)
     work(classroom, lab)
     evidence = stored(classroom, func.count(StoredEvidence.key))
 
@@ -55,13 +53,42 @@ def test_a_regrade_with_other_points_and_thresholds_starts_no_sandbox(classroom,
     spec.write_text(
         "points: 40\n" + spec.read_text().replace("points: 100, tolerance: 0.01", "points: 40, tolerance: 0.1")
     )
-    version = classroom.upload(pack(spec.parent)).json()["id"]
+    classroom.upload(pack(spec.parent))
     work(classroom, lab)
-    with classroom.database.write() as session:
-        enqueue(session, "regrade", session.get_one(SpecVersion, version), ["python"], submission_id=submission)
+    classroom.ask("instructor", "POST", f"{CHEAP}/regrade")
     work(classroom, lab)
     assert sorted(stored(classroom, Grading.score)) == [0, 40]
     assert stored(classroom, func.count(StoredEvidence.key)) == evidence
+
+
+def test_a_job_needs_what_the_version_that_grades_it_needs(classroom, lab, tmp_path, monkeypatch):
+    def go_live(spec):
+        classroom.upload(pack(spec))
+        claims = [claim(classroom.database, name) for name in "ab"]
+        for held in claims:
+            if held and held.kind == "verify":
+                classroom.pass_verification(held)
+            elif held:
+                conclude(classroom.database, held, lambda session, job, held=held: leases.release(session, held))
+
+    with_torch = shutil.copytree(CHEAP_SPEC, tmp_path / "spec") / "spec.yaml"
+    with_torch.write_text("packages: [numpy, torch]\n" + with_torch.read_text())
+    monkeypatch.setattr(lab, "languages", lambda: frozenset({"python"}))
+    go_live(CHEAP_SPEC)
+    submitted(classroom, solution(0))
+    go_live(with_torch.parent)
+    held = claim(classroom.database, languages={"python"})
+    with pytest.raises(UnmetNeedsError) as unmet:
+        Tasks(classroom.database, lab).perform(held, lambda *progress: None)
+    with classroom.database.write() as session:
+        leases.release(session, held, unmet.value.needs)
+    assert classroom.ask("ta", "GET", "/api/status").json()["without_worker"] == {"python+torch": 1}
+
+    classroom.upload(pack(CHEAP_SPEC))
+    classroom.pass_verification(claim(classroom.database, languages={"python"}))
+    assert claim(classroom.database, languages={"python"}) is not None
+    work(classroom, lab)
+    assert stored(classroom, Grading.score) == [100]
 
 
 def test_an_interrupted_job_keeps_its_finished_runs(classroom, lab, monkeypatch):

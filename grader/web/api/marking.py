@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from grader.client.review import Apply, Marking, Regrade, RegradeRequest, Sheet, Task, Words
 from grader.course import marking, regrade_requests, regrades, tasks
+from grader.course.queue import UNKNOWN_NEEDS, spelled
 from grader.web.context import ASSIGNMENT, RowId, TheActor, TheService
 
 router = APIRouter(prefix="/api")
@@ -62,9 +63,8 @@ def preview_regrade(service: TheService, actor: TheActor, course: str, assignmen
 @router.post(f"{ASSIGNMENT}/regrade")
 def start_regrade(service: TheService, actor: TheActor, course: str, assignment: str) -> Regrade:
     with service.database.write() as session:
-        queued = regrades.start(session, actor, course, assignment)
-    for needs in queued:
-        service.broker.ring(needs)
+        regrades.start(session, actor, course, assignment)
+    service.broker.ring(spelled(UNKNOWN_NEEDS))
     return preview_regrade(service, actor, course, assignment)
 
 
