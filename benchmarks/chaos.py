@@ -21,7 +21,8 @@ import click
 import psutil
 from sqlalchemy import func, select
 
-from benchmarks.service import COURSE, Entry, slots_of, value_iteration
+from benchmarks.service.rig import slots_of
+from benchmarks.service.students import COURSE, Entry, value_iteration
 from benchmarks.value_iteration_class import SPEC
 from grader.client.connection import RefusedError
 from grader.client.messages import SubmissionState
