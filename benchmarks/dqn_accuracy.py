@@ -25,9 +25,10 @@ from grader.runs.lab import Lab
 from grader.spec.loading import Spec, load_spec, read_spec
 from grader.spec.samples import right_samples
 from reference.statistics import upper_bound
+from tests.checks.support import zipped
 from tests.dqn import networks, planners
 from tests.dqn.networks import IMPORTS, LOSS, MODULE, SEQUENTIAL
-from tests.dqn.support import part_of_grid_dqn, zipped
+from tests.dqn.support import part_of_grid_dqn
 
 # By part and check: the programs, and the code that goes before each.
 CATALOGUE = {

@@ -1,7 +1,8 @@
 """The base of everything that a spec declares, and the error that points at one of its fields."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -48,6 +49,15 @@ class DistantFieldError(FieldError):
 
     def within(self, *outer: str | int) -> FieldError:
         return self
+
+
+@contextmanager
+def within(*outer: str | int) -> Iterator[None]:
+    """For code that looks at the declaration in this place."""
+    try:
+        yield
+    except FieldError as error:
+        raise error.within(*outer) from None
 
 
 def in_words(error: Exception) -> str:

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from grader.checks.rubric import RubricCheck
 from grader.checks.support.base import Check
 from grader.checks.support.verdict import Verdict, review, settled
-from grader.declaration import FieldError
+from grader.declaration import within
 from grader.errors import GraderError, RejectedError
 from grader.evidence import Store
 from grader.intake.archive import read_archive
@@ -77,16 +76,11 @@ class Grader:
                 for hidden in (False, True):
                     self.truth.instances(run, hidden=hidden)
             for index, check in enumerate(self.spec.definition.checks):
-                try:
+                with within("checks", index):
                     found |= {exhibit.title: exhibit for exhibit in check.exhibits(self.truth)}
-                except FieldError as error:
-                    raise error.within("checks", index) from None
             for index, check in enumerate(self.spec.definition.checks):
-                try:
-                    if isinstance(check, RubricCheck):
-                        check.require_figures(found.values())
-                except FieldError as error:
-                    raise error.within("checks", index) from None
+                with within("checks", index):
+                    check.require_figures(found.values())
         return tuple(found.values())
 
 

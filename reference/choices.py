@@ -9,6 +9,8 @@ import numpy as np
 from reference.mdp import Flags, Floats, Integers
 from reference.statistics import log_evidence, log_mean
 
+Steps = Integers | slice
+
 _EARLY_SHARES = (0.01, 0.05, 0.25)
 
 
@@ -37,12 +39,13 @@ class Choices:
         return np.asarray(self.ranks[np.arange(len(self)), self.actions] > 0)
 
     @cached_property
-    def events(self) -> list[tuple[Flags, Flags]]:
-        """Pairs of a set of steps and a set of actions at each step. Both are known before the action is."""
-        return list(self._events())
+    def events(self) -> list[tuple[Steps, Floats, Flags]]:
+        """For some of the steps: a set of actions, known before the step, and whether one of them was taken."""
+        taken = np.arange(len(self)), self.actions
+        return [(steps, actions[steps].astype(np.float64), actions[taken][steps]) for steps, actions in self._events()]
 
-    def _events(self) -> Iterator[tuple[Flags, Flags]]:
-        always, greedy = np.ones(len(self), dtype=np.bool_), self.ranks == 0
+    def _events(self) -> Iterator[tuple[Steps, Flags]]:
+        always, greedy = slice(None), self.ranks == 0
         n_actions = self.rows.shape[1]
         for rank in range(n_actions):
             yield always, self.ranks == rank
@@ -51,7 +54,7 @@ class Choices:
         after_exploring = np.append(False, self.explored[:-1]) & ~self.first
         early = (self.progress < share for share in _EARLY_SHARES)
         for steps in (self.first, after_exploring, self.progress >= 0.75, *early):
-            yield steps, greedy
+            yield np.flatnonzero(steps), greedy
 
 
 # The chance of each action at each step.
@@ -92,9 +95,8 @@ def pooled(by_run: Sequence[Sequence[float]]) -> float:
 def _against(chances: Floats, choices: Choices) -> float:
     # Rounding in the student's table moves softmax's chances a little.
     slack = np.exp(min(2 * choices.precision / choices.temperature, 50)) if choices.temperature else 1.0
-    taken = np.arange(len(choices)), choices.actions
     evidence = []
-    for steps, actions in choices.events:
-        chance = np.clip((chances * actions).sum(axis=1)[steps], 0, 1)
-        evidence.append(log_evidence(actions[taken][steps], chance / slack, np.minimum(chance * slack, 1)))
+    for steps, actions, happened in choices.events:
+        chance = np.einsum("sa,sa->s", chances[steps], actions).clip(0, 1)
+        evidence.append(log_evidence(happened, chance / slack, np.minimum(chance * slack, 1)))
     return log_mean(evidence)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -59,7 +59,8 @@ def episodes_of(trace: Trace) -> list[list[Step]]:
     following = np.roll(trace.actions, -1).astype(object)
     following[trace.last] = None
     columns = (trace.states, trace.actions, trace.rewards, trace.next_states, following, trace.terminated)
-    steps = list(map(Step._make, zip(*(column.tolist() for column in columns), strict=True)))
+    # Step._make does the same through Python, in twice the time.
+    steps = list(map(tuple.__new__, repeat(Step), zip(*(column.tolist() for column in columns), strict=True)))
     starts = np.flatnonzero(trace.first).tolist()
     return [steps[start:end] for start, end in zip(starts, [*starts[1:], len(steps)], strict=False)]
 

@@ -6,6 +6,7 @@ is that transition's TD error times a constant, and for a Huber loss the same, c
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, product
 
 import numpy as np
 
@@ -108,11 +109,14 @@ def wrong_gradients(probe: LossProbe, handouts_gamma: float, *, with_target: boo
         "reward-discounted": errors + (1 - gamma) * rewards,
         "reward-left-out": errors + rewards,
         "rewards-only": probe.errors(0.0),
-        "shapes-broadcast": predictions - (predictions - errors).mean(),
         "absolute-error": np.sign(errors),
         "error-not-squared": np.ones(len(errors)),
     }
     yield from ((name, probe.spread(wrong)) for name, wrong in wrong_errors.items())
+    # Where (B, 1) meets (B,), each part of the target that lies across the predictions acts as its mean.
+    aheads = (best * goes_on, best.mean() * goes_on, best * goes_on.mean(), (best * goes_on).mean())
+    for paid, ahead in islice(product((rewards, rewards.mean()), aheads), 1, None):
+        yield "shapes-broadcast", probe.spread(predictions - paid - gamma * ahead)
     yield "error-not-squared", probe.spread(-np.ones(len(errors)))
     greedy = q[probe.states].argmax(axis=1)
     yield "trains-best-action", probe.spread(errors - predictions + q[probe.states, greedy], actions=greedy)

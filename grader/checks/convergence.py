@@ -10,7 +10,8 @@ from pydantic import Field
 from grader.checks.learners.calibration import Settling, calibration
 from grader.checks.learners.exhibits import learning_exhibit, sweep_exhibit
 from grader.checks.learners.feasibility import require_trainable
-from grader.checks.learners.outcomes import Outcome, outcome_on
+from grader.checks.learners.outcomes import Outcome, outcome_on, renumbered_training
+from grader.checks.learners.readings import settling_of
 from grader.checks.support.base import RunCheck
 from grader.checks.support.pictures import binned, curve, grid_picture
 from grader.checks.support.verdict import Verdict, failed, over_instances, passed
@@ -34,7 +35,7 @@ class ConvergenceCheck(RunCheck):
         return over_instances(case, self.run, lambda instance: self._on(case, instance), always_practise=True)
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
-        run = self.declared(truth, LearnerRun)
+        run = truth.run(self.run, LearnerRun)
         require_trainable(truth, self.run, run)
         for instance in truth.instances(self.run, hidden=False):
             yield learning_exhibit(truth, run, instance)
@@ -46,10 +47,14 @@ class ConvergenceCheck(RunCheck):
         training = outcome.training
         reference = calibration(case.truth, training.run.rule, training.task)
         change, most = outcome.settling, reference.most_change
-        values_settled = change.values <= most.values + training.precision
-        policy_settled = change.policy <= most.policy
+        # Where nothing shows that the table came from the trace, it has to be as settled in disguise.
+        disguised = [] if outcome.replays else [renumbered_training(case, self.run, instance)]
+        changes = [change, *(settling_of(other, None) for other in disguised)]
+        finished = min((each.trace.terminated | each.trace.truncated).sum() for each in (training, *disguised))
+        values_settled = all(each.values <= most.values + training.precision for each in changes)
+        policy_settled = all(each.policy <= most.policy for each in changes)
         name = f"{training.run.function}()"
-        if (training.trace.terminated | training.trace.truncated).sum() < _FEWEST_EPISODES and not outcome.faithful:
+        if finished < _FEWEST_EPISODES and not outcome.faithful:
             hint = "Run exactly `episodes` episodes, each to its end."
             verdict = failed(f"{name} finished too few episodes to show that it has settled.", hint)
         elif values_settled and policy_settled:

@@ -8,10 +8,10 @@ import numpy as np
 
 from grader.checks.learners.choices import choices_in, choices_on_initial_table
 from grader.checks.learners.exploration_diagnosis import BUGS, fits, name_bug, rule_in_words
-from grader.checks.learners.probes import Kind, probe
+from grader.checks.learners.probes import Kind, probed
 from grader.checks.learners.readings import reading_of
 from grader.checks.learners.rule_diagnosis import diagnose, explain
-from grader.checks.learners.training import Training, train
+from grader.checks.learners.training import Training
 from grader.checks.support.base import RunCheck
 from grader.checks.support.verdict import UnusableError, Verdict, failed, hidden_then_practice, passed
 from grader.declaration import FieldError
@@ -19,10 +19,11 @@ from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Strategy
 from grader.worlds.base import WorldDeclaration
-from reference.choices import Choices, evidence_against, pooled, right_behaviours
+from reference.choices import Choices, against_each, evidence_against, pooled, right_behaviours
 from reference.statistics import rejects
 
 _LEAST_CHOICES = 200
+_FROZEN: tuple[Kind, ...] = ("frozen", "frozen, large")
 
 
 class ExplorationCheck(RunCheck):
@@ -63,40 +64,32 @@ class _Round:
         self._right = right_behaviours(self._is_softmax)
 
     def verdict(self) -> Verdict:
-        if self._passes_on_readings():
-            return self._passed()
-        small, learning = self._choices("frozen"), self._choices("learning")
         try:
-            large = self._choices("frozen, large")
+            if self._accepts(*_FROZEN, "learning"):
+                return passed(f"The actions of {self._function}() follow {self._strategy}.")
         except UnusableError:
-            if self._overflows(small):
-                return self._failure("softmax-overflow", small)
+            if self._overflows(self._choices("frozen")):
+                return self._failure("softmax-overflow", [])
             raise
-        samples = small + large + learning
-        if samples and self._accepts(samples):
-            return self._passed()
-        if bug := samples and self._name(small, large, learning):
+        small, large = map(self._choices, _FROZEN)
+        samples = small + large + self._choices("learning")
+        if bug := samples and self._name(small, large):
             return self._failure(bug, samples)
         # With a wrong update the table cannot be followed, or the same slip spoils the actions too.
         return replace(self._failure(None, samples), cause=None if self._diagnosis.right else f"{self._function}: rule")
 
-    def _passes_on_readings(self) -> bool:
-        """The usual case, of a learner that follows its rule, needs no more than the stored figures."""
-        kinds: tuple[Kind, ...] = ("frozen", "frozen, large", "learning")
-        try:
-            readings = [reading_of(self._case, self._train(kind), frozen=kind != "learning") for kind in kinds]
-        except UnusableError:
-            return False
-        evidence = [reading.against for reading in readings if reading and reading.n_choices >= _LEAST_CHOICES]
-        return len(evidence) == len(kinds) and not rejects(pooled(evidence), self._case.error)
+    def _accepts(self, *kinds: Kind) -> bool:
+        evidence = [against for kind in kinds for against in self._evidence(kind)]
+        return bool(evidence) and not rejects(pooled(evidence), self._case.error)
 
-    def _passed(self) -> Verdict:
-        return passed(f"The actions of {self._function}() follow {self._strategy}.")
+    def _evidence(self, kind: Kind) -> list[list[float]]:
+        """The usual case, of a learner that follows its rule, needs no more than the stored figures."""
+        if reading := reading_of(self._case, self._train(kind), frozen=kind != "learning"):
+            return [reading.against] if reading.n_choices >= _LEAST_CHOICES else []
+        return [against_each(self._right, choices) for choices in self._choices(kind)]
 
     def _train(self, kind: Kind) -> Training:
-        check = self._check
-        task = probe(self._case.truth, check.run, kind, check.strategy, self._hidden, self._attempt)
-        return train(self._case, check.run, task)
+        return probed(self._case, self._check.run, kind, self._check.strategy, self._hidden, self._attempt)
 
     def _choices(self, kind: Kind) -> list[Choices]:
         """Empty where the learner's table cannot be followed."""
@@ -109,9 +102,6 @@ class _Round:
             return []
         return [choices] if len(choices) >= _LEAST_CHOICES else []
 
-    def _accepts(self, samples: list[Choices]) -> bool:
-        return not rejects(evidence_against(self._right, samples), self._case.error)
-
     def _overflows(self, small: list[Choices]) -> bool:
         """The same probe goes well once its values are small."""
         if not (self._is_softmax and small and fits(self._right, small)):
@@ -119,11 +109,11 @@ class _Round:
         scaled_down = self._choices("frozen, large scaled down")
         return bool(scaled_down) and fits(self._right, scaled_down)
 
-    def _name(self, small: list[Choices], large: list[Choices], learning: list[Choices]) -> str | None:
-        if small and large and self._accepts(small + large):
+    def _name(self, small: list[Choices], large: list[Choices]) -> str | None:
+        if small and large and self._accepts(*_FROZEN):
             stale = choices_on_initial_table(self._train("learning"))
             return "acts-on-initial-table" if fits(self._right, [stale]) else None
-        if large and not self._accepts(large) and self._overflows(small):
+        if large and not self._accepts("frozen, large") and self._overflows(small):
             return "softmax-overflow"
         bug = name_bug(small + large)
         # A learner that reads the row of another state looks as if it acted at random.

@@ -1,19 +1,23 @@
 """The files and functions that the handout asks for are there."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from grader.checks.support.base import Check
 from grader.checks.support.finding_files import files_named, matches
 from grader.checks.support.verdict import Verdict, failed, missing_entry, passed
-from grader.declaration import Declaration, Words
+from grader.declaration import Declaration, FieldError, Words, likely_meant
 from grader.intake.submission import Submission
+from grader.intake.tables import TableError, read_matrix
+from grader.runs.base import RunDeclaration
 from grader.runs.case import Case
 from grader.runs.entries import Entries
 from grader.runtimes.base import EntryError
+from grader.worlds.base import WorldDeclaration
 
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".pages")  # a search of their bytes says nothing
 
@@ -26,9 +30,13 @@ class Wanted(Declaration):
     mentions: Words = Field((), description="Its name or its text has one of these.")
     lists_code: bool = Field(False, description="Its text names a file that holds a graded function.")
     only_if: Words = Field((), description="Asked for only if some file matches these, as a rule on names is.")
+    with_run: str = Field("", description="Asked for only if the function of this optional run is handed in.")
+    table: tuple[PositiveInt, PositiveInt] | None = Field(None, description="It has these rows and columns of numbers.")
 
     def judge(self, submission: Submission, entries: Entries) -> Verdict | None:
         if self.only_if and not files_named(submission, self.only_if):
+            return None
+        if self.with_run and isinstance(entries.by_run[self.with_run], EntryError):
             return None
         left_out = set(files_named(submission, self.but_not))
         paths = [path for path in files_named(submission, self.named) if path not in left_out]
@@ -39,6 +47,10 @@ class Wanted(Declaration):
             expected += f", mentioning {' or '.join(self.mentions)}" if self.mentions else ""
             verdict = failed(f"Missing: {self.what}.", f"Add {self.what}.", "missing-file", expected=expected)
             return replace(verdict, found=", ".join(paths) or "none", cause=f"{self.named[0]}: missing")
+        if self.table and all(faults := [_table_fault(submission.files[path], self.table) for path in paths]):
+            return failed(
+                f"{paths[0]} cannot be read. {faults[0]}", "Lay it out as the handout shows.", "unreadable-table"
+            )
         stems = [PurePosixPath(path).stem for path in entries.paths]
         is_text = not any(path.lower().endswith(_NOT_TEXT) for path in paths)
         if self.lists_code and is_text and stems and not any(_mentions(submission, path, stems) for path in paths):
@@ -53,6 +65,12 @@ class FilesCheck(Check):
     folder: Words = Field((), description="Patterns for the name of a folder that must enclose everything.")
     folder_rule: str = Field("as the handout says", description="How the folder is to be named, in words.")
     require: tuple[Wanted, ...] = ()
+
+    def validate_within(self, runs: Mapping[str, RunDeclaration], worlds: Mapping[str, WorldDeclaration]) -> None:
+        for index, wanted in enumerate(self.require):
+            if wanted.with_run and wanted.with_run not in runs:
+                message = f"There is no such run. {likely_meant(wanted.with_run, runs)}"
+                raise FieldError(message, "require", index, "with_run")
 
     def judge(self, case: Case) -> Verdict:
         verdicts = self._verdicts(case.submission, case.entries)
@@ -95,6 +113,14 @@ class FilesCheck(Check):
             expected=f"a folder named {self.folder_rule}",
             found=f"the folder {folders[-1]}" if folders else "no single enclosing folder",
         )
+
+
+def _table_fault(content: bytes, shape: tuple[int, int]) -> str:
+    try:
+        read_matrix(content, shape)
+    except TableError as error:
+        return str(error)
+    return ""
 
 
 def _mentions(submission: Submission, path: str, words: list[str] | tuple[str, ...]) -> bool:

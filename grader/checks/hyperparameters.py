@@ -50,7 +50,7 @@ class HyperparametersCheck(RunCheck):
         return (self.tuned,) if self.tuned else ()
 
     def judge(self, case: Case) -> Verdict:
-        run, configurations = self.declared(case.truth, LearnerRun), configurations_of(case.truth, self.run)
+        run, configurations = case.truth.run(self.run, LearnerRun), configurations_of(case.truth, self.run)
         try:
             tunings = read_tunings(required_file(case.submission, self.file), run, configurations)
         except TableError as error:
@@ -121,7 +121,7 @@ class HyperparametersCheck(RunCheck):
 
     def _own(self, truth: Truth) -> dict[Configuration, Tuning]:
         def read() -> dict[Configuration, Tuning]:
-            run, configurations = self.declared(truth, LearnerRun), configurations_of(truth, self.run)
+            run, configurations = truth.run(self.run, LearnerRun), configurations_of(truth, self.run)
             try:
                 tunings = read_tunings(truth.files[self.tuned or ""], run, configurations)
             except TableError as error:

@@ -15,4 +15,4 @@ class NetworkCheck(RunCheck):
     kind: Literal["network"]
 
     def judge(self, case: Case) -> Verdict:
-        return network_verdict(case, self.run, self.declared(case.truth, NetworkRun))
+        return network_verdict(case, self.run, case.truth.run(self.run, NetworkRun))

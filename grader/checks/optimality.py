@@ -94,7 +94,7 @@ class OptimalityCheck(RunCheck):
         )
 
     def _of_learner(self, case: Case, instance: Instance) -> Verdict:
-        run = self.declared(case.truth, LearnerRun)
+        run = case.truth.run(self.run, LearnerRun)
         outcome = outcome_on(case, self.run, instance)
         actions = greedy_actions(outcome.training.q)
         value, share = policy_share(instance, actions, run.gamma)

@@ -39,7 +39,7 @@ class ReplayCheck(RunCheck):
         return self.multiplier
 
     def judge(self, case: Case) -> Verdict:
-        run, entry = self.declared(case.truth, DqnRun), case.entries.by_run[self.run]
+        run, entry = case.truth.run(self.run, DqnRun), case.entries.by_run[self.run]
         if run.optional and isinstance(entry, EntryError):
             return Verdict("skipped", 0, f"Not attempted. {entry}")
         require_torch_code(case, self.run)
@@ -47,7 +47,7 @@ class ReplayCheck(RunCheck):
         return replace(verdict, status="review") if verdict.status == "passed" else verdict
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
-        yield dqn_exhibit(truth, self.declared(truth, DqnRun))
+        yield dqn_exhibit(truth, truth.run(self.run, DqnRun))
 
     def _on(self, case: Case, run: DqnRun, instance: Instance) -> Verdict:
         training = training_on(case, self.run, run, instance)

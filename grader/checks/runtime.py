@@ -53,7 +53,7 @@ class RuntimeCheck(RunCheck):
         return verdict.about("CPU time", hidden=any(instance.hidden for instance in timed))
 
     def _cost(self, case: Case, walks: dict[Instance, Walk], timing: int) -> float:
-        run = self.declared(case.truth, PathRun)
+        run = case.truth.run(self.run, PathRun)
         runs = [case.evidence(self.run, run.request(i, walk.attempt, timing)) for i, walk in walks.items()]
         costs = [evidence.cpu_seconds / evidence.baseline_seconds for evidence in runs if evidence.baseline_seconds]
         if not costs:

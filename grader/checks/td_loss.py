@@ -15,4 +15,4 @@ class TdLossCheck(RunCheck):
     kind: Literal["td_loss"]
 
     def judge(self, case: Case) -> Verdict:
-        return loss_verdict(case, self.run, self.declared(case.truth, LossRun))
+        return loss_verdict(case, self.run, case.truth.run(self.run, LossRun))

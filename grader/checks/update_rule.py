@@ -1,18 +1,19 @@
 """The table that a learner returns is exactly what the required rule makes of its own trace."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from grader.checks.learners.exhibits import optimum_exhibit
-from grader.checks.learners.probes import probe
+from grader.checks.learners.probes import probed
 from grader.checks.learners.rule_diagnosis import diagnose
 from grader.checks.learners.rule_wording import BUGS, RULE_NAMES, TARGETS
-from grader.checks.learners.training import Training, train
+from grader.checks.learners.training import Training
 from grader.checks.support.base import RunCheck
-from grader.checks.support.verdict import Verdict, failed, hidden_then_practice, passed
+from grader.checks.support.verdict import UnusableError, Verdict, failed, hidden_then_practice, passed
 from grader.report.pictures import Exhibit
 from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Strategy
@@ -26,7 +27,7 @@ class UpdateRuleCheck(RunCheck):
     kind: Literal["update_rule"]
 
     def judge(self, case: Case) -> Verdict:
-        run = self.declared(case.truth, LearnerRun)
+        run = case.truth.run(self.run, LearnerRun)
         for strategy in run.strategies:
             verdict = hidden_then_practice(case, lambda hidden: self._on_probe(case, strategy, hidden))  # noqa: B023
             if verdict.status != "passed":
@@ -34,11 +35,11 @@ class UpdateRuleCheck(RunCheck):
         return verdict
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
-        gamma = self.declared(truth, LearnerRun).gamma
+        gamma = truth.run(self.run, LearnerRun).gamma
         return (optimum_exhibit(instance, gamma) for instance in truth.instances(self.run, hidden=False))
 
     def _on_probe(self, case: Case, strategy: Strategy, hidden: bool) -> Verdict:
-        run = self.declared(case.truth, LearnerRun)
+        run = case.truth.run(self.run, LearnerRun)
         diagnosis = diagnose(case, self.run, strategy, hidden)
         if diagnosis.right:
             return passed(f"Every update of {run.function}() is {RULE_NAMES[run.rule]}'s.")
@@ -47,14 +48,16 @@ class UpdateRuleCheck(RunCheck):
             "Compare the first wrong value of the practice probe with your update. The target is {target}.",
         )
         what, hint = BUGS[diagnosis.bug] if diagnosis.bug else unnamed
-        training = train(case, self.run, probe(case.truth, self.run, "learning", strategy, hidden))
+        training = probed(case, self.run, "learning", strategy, hidden)
         episodes = training.task.episodes, training.trace.n_episodes
         if episodes[0] != episodes[1] or diagnosis.bug == "leaves-episodes":
             expected = f"{episodes[0]} episodes, each to its end"
             found = f"{episodes[1]} episodes, of which {training.trace.terminated.sum()} reached their end"
         else:
-            once = train(case, self.run, probe(case.truth, self.run, "write-once", strategy, hidden))
-            expected, found = _first_mismatch(case, training if once.right_history else once)
+            with suppress(UnusableError):  # where a cell is written once, its wrong value is easier to follow
+                once = probed(case, self.run, "write-once", strategy, hidden)
+                training = training if once.right_history else once
+            expected, found = _first_mismatch(case, training)
         when = "With a temperature, " * (strategy == "softmax")
         verdict = failed(f"{when}{run.function}() {what}.", hint.format(target=TARGETS[run.rule]), diagnosis.bug)
         return replace(verdict, expected=expected, found=found, cause=f"{run.function}: rule")

@@ -59,14 +59,14 @@ class ValuesCheck(RunCheck):
         return over_instances(case, self.run, lambda instance: self._on(case, instance))
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
-        run = self.declared(truth, PlannerRun)
+        run = truth.run(self.run, PlannerRun)
         instances = [instance for hidden in (False, True) for instance in truth.instances(self.run, hidden=hidden)]
         require_telling(self.tolerance, [_exact(run, instance) for instance in instances])
         for hidden in (False, True):
             yield from (optimum_exhibit(i, run.gamma_on(i)) for i in truth.instances(self.run, hidden=hidden))
 
     def _on(self, case: Case, instance: Instance) -> Verdict:
-        run = self.declared(case.truth, PlannerRun)
+        run = case.truth.run(self.run, PlannerRun)
         try:
             given = plan_on(case, self.run, run, instance)
         except UnusableError as unusable:
@@ -109,7 +109,7 @@ class ValuesCheck(RunCheck):
 
     def _bug(self, case: Case) -> str | None:
         """The one mistake that gives the student's table on every instance."""
-        run = self.declared(case.truth, PlannerRun)
+        run = case.truth.run(self.run, PlannerRun)
         tables = {}
         for instance in dict.fromkeys([*case.truth.instances(self.run, hidden=False), *case.counted(self.run)]):
             if (table := plan_evidence(case, self.run, run, instance).arrays.get("result")) is None:
@@ -123,7 +123,7 @@ class ValuesCheck(RunCheck):
         return "typed-in-table" if others and all(np.array_equal(first, other) for other in others) else None
 
     def _mistakes_that_give(self, truth: Truth, instance: Instance, given: Floats) -> set[str]:
-        run = self.declared(truth, PlannerRun)
+        run = truth.run(self.run, PlannerRun)
         return {
             name
             for name, table in truth.once(("wrong plans", self.run, instance), lambda: _wrong(run, instance))

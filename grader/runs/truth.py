@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 import reference
-from grader.declaration import FieldError
+from grader.declaration import within
 from grader.evidence import Ending, Evidence, Store
 from grader.fingerprint import fingerprint
 from grader.runs.base import RunDeclaration
@@ -23,6 +23,7 @@ from grader.worlds.base import Instance, WorldDeclaration
 from reference.mdp import Floats
 
 T = TypeVar("T")
+R = TypeVar("R", bound=RunDeclaration)
 
 _PUBLIC_SECRET = b"public"
 _READER_LIMITS = Limits(cpu_seconds=20, wall_seconds=30, memory_bytes=512 * MEGABYTE)
@@ -43,6 +44,15 @@ class Truth:
         self._secret = secret
         self._evidence_store, self._reference_store = evidence_store, reference_store
         self._known: dict[Hashable, Any] = {}
+
+    def run(self, name: str, kind: type[R]) -> R:
+        """For a run whose kind was checked when the spec was loaded."""
+        run = self.runs[name]
+        assert isinstance(run, kind)
+        return run
+
+    def runs_of_kind(self, kind: type[R]) -> dict[str, R]:
+        return {name: run for name, run in self.runs.items() if isinstance(run, kind)}
 
     def rng(self, hidden: bool, *labels: str | int) -> np.random.Generator:
         digest = hmac.digest(self._secret if hidden else _PUBLIC_SECRET, ascii(labels).encode(), "sha256")
@@ -103,18 +113,14 @@ class Truth:
     def _instances_of_run(self, run_name: str, hidden: bool) -> list[Instance]:
         run = self.runs[run_name]
         instances = [instance for name in run.world for instance in self.instances_of_world(name, hidden=hidden)]
-        try:
+        with within("runs", run_name):
             for instance in instances:
                 run.validate_instance(instance)
-        except FieldError as error:
-            raise error.within("runs", run_name) from None
         return instances
 
     def instances_of_world(self, name: str, *, hidden: bool) -> list[Instance]:
-        try:
+        with within("worlds", name):
             return self.once(("world", name, hidden), lambda: self.worlds[name].instances(name, hidden, self))
-        except FieldError as error:
-            raise error.within("worlds", name) from None
 
 
 def _kept(store: Store, key: str, kind: type[T], compute: Callable[[], T]) -> T:

@@ -45,10 +45,12 @@ checks:
     title: The functions and the tables
     points: 8
     require:
-      - {what: q1_initial.csv, named: [q1_initial.csv, q1_initial.csv.*]}
-      - {what: q1_final.csv, named: [q1_final.csv, q1_final.csv.*]}
-      - {what: q2_initial.csv, named: [q2_initial.csv, q2_initial.csv.*]}
-      - {what: q2_final.csv, named: [q2_final.csv, q2_final.csv.*]}
+      - {what: q1_initial.csv, named: [q1_initial.csv, q1_initial.csv.*], table: [25, 4]}
+      - {what: q1_final.csv, named: [q1_final.csv, q1_final.csv.*]}  # q1-table reads it
+      - {what: q2_initial.csv, named: [q2_initial.csv, q2_initial.csv.*], table: [25, 4]}
+      - {what: q2_final.csv, named: [q2_final.csv, q2_final.csv.*], table: [25, 4]}
+      - {what: q3_initial.csv, named: [q3_initial.csv, q3_initial.csv.*], table: [25, 4], with_run: dqn-replay}
+      - {what: q3_final.csv, named: [q3_final.csv, q3_final.csv.*], table: [25, 4], with_run: dqn-replay}
   - {id: value-iteration, kind: values, title: Value iteration, run: value-iteration, points: 30}
   - {id: q1-table, kind: table, title: The final table of question 1, run: value-iteration, file: q1_final.csv, points: 10}
   - {id: network, kind: network, title: The network, run: network, points: 12}

@@ -1,7 +1,7 @@
 import pytest
 
 from grader.spec.loading import load_spec
-from tests.checks.learners import BUGS, PROBES_SPEC, RIGHT_FORMS, START, edited
+from tests.checks.learners import BUGS, PROBES_SPEC, RESET, RIGHT_FORMS, START, edited
 from tests.checks.support import checks_of, failures, sample_files, spec_from, zipped
 
 
@@ -86,12 +86,33 @@ def corridor(grader_for):
     return grader_for(spec_from(CORRIDOR))
 
 
+PROGRESS = {RESET: RESET + "        if episode % (episodes // 1000) == 0:\n            print(episode)\n"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "bug"),
+    [
+        ({}, None),
+        ({"q[s2].max()": "q[s].max()"}, "bootstraps-from-same-state"),
+        ({"range(episodes)": "range(1000)"}, "too-few-episodes"),
+    ],
+)
+def test_code_that_needs_the_handouts_many_episodes_is_judged_by_its_rule(grader_for, edits, bug):
+    spec = CORRIDOR.replace("episodes: 100", "episodes: 1000").replace("convergence", "exploration")
+    checks = checks_of(grader_for(spec_from(spec)), {"solution.py": edited(PROGRESS | edits)})
+    assert (checks["rule"].score, checks["rule"].bug, checks["exploration"].status) == (bug is None, bug, "passed")
+
+
 def test_a_second_table_may_follow_q(corridor):
     code = edited({"return q\n": "return q, np.ones_like(q)\n"})
     assert corridor.grade("s.zip", zipped({"solution.py": code})).score == 3
 
 
-@pytest.mark.parametrize("code", [ONE_STEP, STORED_WITH_NOISE], ids=["one step", "stored, with noise"])
+@pytest.mark.parametrize(
+    "code",
+    [ONE_STEP, STORED_WITH_NOISE, STORED_WITH_NOISE.replace("1e-3 * np", "[1, 0, 1, 1] * np")],
+    ids=["one step", "stored, with noise", "stored, with much noise on the other actions"],
+)
 def test_a_table_that_was_not_learned_has_not_converged(corridor, code):
     assert checks_of(corridor, {"solution.py": code})["convergence"].score == 0
 

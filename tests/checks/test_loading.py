@@ -79,6 +79,7 @@ RIGHT = {
     "Colab's copy beside a placeholder": {"solution.py": "def value_iteration(P, R, gamma):\n    raise NotImplementedError\n", "Copy of hw.ipynb": notebook(PLAIN)},
     "placeholder left after the work": {"solution.py": PLAIN + "    raise NotImplementedError\n", "old.py": NO_CONSTANT},
     "notebook with an indented cell": {"hw.ipynb": notebook("\n import numpy as np\n SWEEPS = 50", FUNCTION)},
+    "notebook that runs another, which runs it": {"hw.ipynb": notebook("%run './my helpers.ipynb'", NO_CONSTANT), "my helpers.ipynb": notebook("%run hw.ipynb", "SWEEPS = 50", FOR_EVER)},
     "notebook that runs a script": {"hw.ipynb": notebook("%run ./utils.py", NO_CONSTANT), "utils.py": "SWEEPS = 50\n" + FOR_EVER},
     "notebook with pylab": {"hw.ipynb": notebook("%pylab inline\nSWEEPS = int(sqrt(2500))", FUNCTION)},
     "notebook and a module": {"hw.ipynb": notebook("from utils import SWEEPS", NO_CONSTANT), "utils.py": "SWEEPS = 50"},

@@ -3,24 +3,15 @@
 import yaml
 
 from grader.grading import Grader
-from grader.intake.zips import write_zip
-from grader.spec.loading import load_spec, read_spec
-
-
-class Memory(dict):
-    put = dict.__setitem__
-
+from grader.local import secret_for
+from grader.spec.loading import load_spec
+from tests.checks.support import Memory, spec_from, zipped
 
 STORE = Memory()  # so that the reference is trained once
 
 
-def zipped(files):
-    return write_zip((name, text if isinstance(text, bytes) else text.encode()) for name, text in files.items())
-
-
 def grader_of(lab, spec_yaml, seed=0):
-    spec = read_spec(zipped({"spec.yaml": spec_yaml}))
-    return Grader(spec, b"seed %d" % seed, lab, STORE, keep_evidence=False)
+    return Grader(spec_from(spec_yaml), secret_for(seed), lab, STORE, keep_evidence=False)
 
 
 def grade(grader, files, **options):

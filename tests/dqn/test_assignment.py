@@ -11,8 +11,9 @@ from grader.spec.loading import load_spec, read_spec
 from grader.spec.samples import right_samples, wrong_samples
 from grader.spec.starter import starter_files
 from grader.verify import tally
+from tests.checks.support import zipped
 from tests.dqn.planners import VALUE_ITERATION, changed
-from tests.dqn.support import STORE, grade, zipped
+from tests.dqn.support import STORE, grade
 
 SPEC = load_spec("grid-dqn")
 

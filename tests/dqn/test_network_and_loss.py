@@ -89,6 +89,21 @@ def test_an_unknown_loss_shows_the_practice_batch_and_guesses_nothing(loss_check
     assert len(finding.pictures[0].rows) == 12
 
 
+@pytest.mark.parametrize(
+    ("columns", "size", "bug"),
+    [
+        ("r, eye[s2], done", 4, "shapes-broadcast"),
+        ("r, eye[s2], done", 1, None),
+        ("r[:, None], eye[s2], done[:, None]", 4, None),
+    ],
+)
+def test_a_loss_for_columns_fails_only_if_its_own_training_gives_it_flat_batches(lab, columns, size, bug):
+    loop = changed(networks.LOOP, "r, eye[s2], done), gamma", f"{columns}), gamma", "[-1:]", f"[-{size}:]")
+    grader = grader_of(lab, part_of_grid_dqn("td-loss", steps=200))
+    check = grade(grader, IMPORTS + SEQUENTIAL + networks.COLUMNS + loop).checks[0]
+    assert (check.score, check.bug) == (0 if bug else 20, bug)
+
+
 def test_a_crash_is_the_students_own_and_not_that_of_another_layout(loss_check):
     check = loss_check(changed(LOSS, "(1 - terminated)", "~terminated", "mse_loss", "mse"))
     assert check.bug == "crash" and "no attribute 'mse'" in check.message

@@ -93,5 +93,16 @@ def test_a_wrong_table_gets_its_cause(checked, content, score, says):
     assert (check.status, check.score) == ("failed", score) and says in check.message
 
 
+def test_each_question_that_is_done_needs_two_tables_of_the_right_shape(lab):
+    grader = grader_of(lab, part_of_grid_dqn("files"))
+    code = "".join(f"def {name}(): ...\n" for name in ("value_iteration", "build_network", "td_loss", "dqn"))
+    files = {f"q{question}_{when}.csv": saved() for question in (1, 2) for when in ("initial", "final")}
+    assert grade(grader, files | {"solution.py": code}).score == 8
+    empty = grade(grader, files | {"solution.py": code, "q2_final.csv": ""}).checks[0]
+    assert empty.score == 7 and empty.message.startswith("q2_final.csv cannot be read.")
+    with_bonus = grade(grader, files | {"solution.py": code + "def dqn_replay(): ..."}).checks[0]
+    assert (with_bonus.score, with_bonus.message) == (6.4, "Missing: q3_initial.csv. Missing: q3_final.csv.")
+
+
 def test_a_workbook_is_to_be_saved_as_csv(checked):
     assert checked(b"\0", "q1_final.xlsx").hint == "Save q1_final.xlsx as CSV."

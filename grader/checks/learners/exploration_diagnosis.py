@@ -59,7 +59,7 @@ def name_bug(frozen: Sequence[Choices]) -> str | None:
         return None
     if not any(choices.explored.any() for choices in frozen):
         return "never-explores"
-    if any(map(_decays, frozen)):
+    if any(map(decays, frozen)):
         return "exploration-decays"
     if all(map(_by_episode, frozen)):
         return "explores-by-episode"
@@ -72,7 +72,7 @@ def fits(behaviours: Sequence[Behaviour], samples: Sequence[Choices]) -> bool:
     return not rejects(evidence_against(behaviours, samples), _FITS)
 
 
-def _decays(choices: Choices) -> bool:
+def decays(choices: Choices) -> bool:
     """Early on it explores far more than in the second half, beyond any doubt about the latter's rate."""
     late = choices.explored[choices.progress >= 0.5]
     most = (late.sum() + 3 * np.sqrt(late.sum()) + 5) / max(len(late), 1)

@@ -34,8 +34,7 @@ def outcome_on(case: Case, run_name: str, instance: Instance) -> Outcome:
 
 def renumbered_training(case: Case, run_name: str, instance: Instance) -> Training:
     """The same task with other numbers for the states and actions, where a stored table is of no use."""
-    run = case.truth.runs[run_name]
-    assert isinstance(run, LearnerRun)
+    run = case.truth.run(run_name, LearnerRun)
     rng = case.truth.rng(not case.practice, "renumbered", instance.name)
     disguised = case.truth.once(
         ("renumbered", instance, case.practice),
@@ -51,8 +50,7 @@ def renumbered_training(case: Case, run_name: str, instance: Instance) -> Traini
 
 
 def _outcome(case: Case, run_name: str, instance: Instance) -> Outcome:
-    run = case.truth.runs[run_name]
-    assert isinstance(run, LearnerRun)
+    run = case.truth.run(run_name, LearnerRun)
     training = train(case, run_name, run.task_on(instance))
     if reading := reading_of(case, training):
         return Outcome(training, True, reading.settling, _is_faithful(case, training, reading))

@@ -1,10 +1,14 @@
 """The tasks on small random worlds with which a learner is probed. Their settings are unlike the handout's."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from grader.checks.learners.training import Training, train
+from grader.checks.support.verdict import UnusableError
+from grader.runs.case import Case
 from grader.runs.learner import LearnerRun, Strategy, Task
 from grader.runs.truth import Truth
 from grader.worlds.base import Instance
@@ -17,22 +21,33 @@ from reference.replay import Rates
 Kind = Literal["learning", "write-once", "frozen", "frozen, large", "frozen, large scaled down"]
 
 _STATES = 14
-_WRITE_ONCE_STATES = 900
+_WRITE_ONCE_STATES = 3600
 _FROZEN_ALPHA = 1e-12  # not 0, which a careful function may refuse
-_EPISODES: dict[str, int] = {"learning": 300, "write-once": 25, "frozen": 300}
+_EPISODES: dict[str, int] = {"learning": 300, "write-once": 100, "frozen": 300}
 _LONG_FROZEN_EPISODES = 1000  # long enough for a slow decay to show
 _LOG_ODDS_SPREAD = 2.4  # between the best and the worst action of a frozen table
 _OVERFLOWING_EXPONENTS = (800, 1000)
 
 
-def probe(truth: Truth, run_name: str, kind: Kind, strategy: Strategy, hidden: bool, attempt: int = 0) -> Task:
-    key = ("probe", run_name, kind, strategy, hidden, attempt)
-    return truth.once(key, lambda: _probe(truth, run_name, kind, strategy, hidden, attempt))
+def probed(case: Case, run_name: str, kind: Kind, strategy: Strategy, hidden: bool, attempt: int = 0) -> Training:
+    """Raises UnusableError unless the learner returned a table."""
+    which = run_name, kind, strategy, hidden, attempt
+    task = case.truth.once(("probe", *which), lambda: _probe(case.truth, *which))
+    try:
+        return train(case, run_name, task)
+    except UnusableError as unusable:
+        # `episode % (episodes // 1000)` is right for the handout's number of episodes, and crashes on fewer.
+        run = case.truth.run(run_name, LearnerRun)
+        if unusable.verdict.bug == "crash" and task.episodes < run.episodes and kind != "write-once":
+            longer = replace(task.instance, name=f"{task.instance.name}, longer")
+            with suppress(UnusableError):
+                # Twice as many, so that a number that is typed in still shows.
+                return train(case, run_name, replace(task, instance=longer, episodes=2 * run.episodes))
+        raise
 
 
 def _probe(truth: Truth, run_name: str, kind: Kind, strategy: Strategy, hidden: bool, attempt: int) -> Task:
-    run = truth.runs[run_name]
-    assert isinstance(run, LearnerRun)
+    run = truth.run(run_name, LearnerRun)
     real = truth.instances(run_name, hidden=False)[0].world
     large = kind.startswith("frozen, large")
     rng = truth.rng(hidden, "probe", "large" if large else kind, attempt)

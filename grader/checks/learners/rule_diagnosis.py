@@ -6,17 +6,20 @@ from itertools import pairwise
 
 import numpy as np
 
+from grader.checks.learners.choices import choices_on_initial_table
+from grader.checks.learners.exploration_diagnosis import decays
 from grader.checks.learners.own_rates import SAME_RATE, acts_on, fitted_rates
-from grader.checks.learners.probes import probe
+from grader.checks.learners.probes import Kind, probed
 from grader.checks.learners.readings import reading_of
-from grader.checks.learners.training import History, Training, train
+from grader.checks.learners.training import History, Training
+from grader.checks.support.verdict import UnusableError
 from grader.runs.case import Case
 from grader.runs.learner import Strategy
 from reference.mistakes import mistakes_for
 from reference.replay import Form, Step, aheads_of, final_table, right_forms
 
 _LEAST_CLEAN_STEPS = 12
-_LEAST_TD_ERROR = 10  # dividing by a smaller one would magnify rounding
+_LEAST_DIVISOR = 10  # a smaller one would magnify rounding
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,10 @@ def explain(training: Training, diagnosis: Diagnosis) -> History | None:
 
 
 def _diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Diagnosis:
-    training = train(case, run_name, probe(case.truth, run_name, "learning", strategy, hidden))
+    def on_probe(kind: Kind) -> Training:
+        return probed(case, run_name, kind, strategy, hidden)
+
+    training = on_probe("learning")
     if bug := _episode_bug(training):
         return Diagnosis(False, bug)
     if reading_of(case, training):
@@ -55,7 +61,14 @@ def _diagnose(case: Case, run_name: str, strategy: Strategy, hidden: bool) -> Di
         if own.keys() == {"epsilon"} and acts_on(training, own["epsilon"]):
             return Diagnosis(True, own_rates=own)
         return _with_own_rates(own)
-    return _read_from_cells(train(case, run_name, probe(case.truth, run_name, "write-once", strategy, hidden)))
+    try:
+        once = on_probe("write-once")
+        # The same holds for an epsilon that decays, in the update and in the actions alike.
+        if _epsilon_decays(once) and decays(choices_on_initial_table(on_probe("frozen, large"))):
+            return Diagnosis(True)
+    except UnusableError:  # the rule is known to be wrong, and these probes could only have named the bug
+        return Diagnosis(False)
+    return _read_from_cells(once)
 
 
 def _with_own_rates(own: dict[str, float]) -> Diagnosis:
@@ -161,10 +174,36 @@ def _alpha_decays(training: Training, clean: list[_CleanStep], values: list[floa
     """Every update went towards the right target, by a share that never rose over the run or over an episode."""
     gamma = training.task.rates.gamma
     errors = [c.step.reward + gamma * value - c.old for c, value in zip(clean, values, strict=True)]
-    shares = [(c.position, (c.new - c.old) / e) for c, e in zip(clean, errors, strict=True) if abs(e) > _LEAST_TD_ERROR]
+    shares = [(c.position, (c.new - c.old) / e) for c, e in zip(clean, errors, strict=True) if abs(e) > _LEAST_DIVISOR]
     if len(shares) < _LEAST_CLEAN_STEPS or not all(0 < share <= 1 + SAME_RATE for _, share in shares):
         return False
-    for ordered in (shares, sorted(shares, key=lambda entry: entry[0])):
+    return _falls(shares)
+
+
+def _epsilon_decays(training: Training) -> bool:
+    """Every update was Expected SARSA's, for an epsilon that never rose over the run or over an episode."""
+    rates = training.task.rates
+    if training.run.rule != "expected_sarsa" or rates.temperature is not None:
+        return False
+    clean = _clean_steps(training)
+    values = [((c.new - c.old) / rates.alpha + c.old - c.step.reward) / rates.gamma for c in clean]
+    if any(abs(value) > training.precision for c, value in zip(clean, values, strict=True) if c.step.terminated):
+        return False
+    for ahead in aheads_of("expected_sarsa"):
+        spans = (max(c.next_row) - ahead(c.next_row, c.step, replace(rates, epsilon=1)) for c in clean)
+        epsilons = [
+            (c.position, (max(c.next_row) - value) / span)
+            for c, value, span in zip(clean, values, spans, strict=True)
+            if not c.step.terminated and span > _LEAST_DIVISOR
+        ]
+        if len(epsilons) >= _LEAST_CLEAN_STEPS and all(-SAME_RATE < e < 1 + SAME_RATE for _, e in epsilons):
+            return _falls(epsilons)
+    return False
+
+
+def _falls(rates: list[tuple[int, float]]) -> bool:
+    """Over the run, or over an episode. Each rate comes with its step's position in the episode."""
+    for ordered in (rates, sorted(rates, key=lambda entry: entry[0])):
         falls = [earlier - later for (_, earlier), (_, later) in pairwise(ordered)]
         if min(falls) > -SAME_RATE / 10 and sum(falls) > SAME_RATE:
             return True

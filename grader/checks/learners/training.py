@@ -76,8 +76,7 @@ def train(case: Case, run_name: str, task: Task) -> Training:
 
 
 def _train(case: Case, run_name: str, task: Task) -> Training:
-    run = case.truth.runs[run_name]
-    assert isinstance(run, LearnerRun)
+    run = case.truth.run(run_name, LearnerRun)
     evidence = without_extras(case.evidence(run_name, run.request(task)), len(task.initial_q))
     what = "Q, with a row for each state and a column for each action"
     q = returned_array(case, run_name, evidence, task.initial_q.shape, what)

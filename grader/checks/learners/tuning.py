@@ -68,8 +68,7 @@ class Tuning:
 
 def configurations_of(truth: Truth, run_name: str) -> list[Configuration]:
     def build() -> list[Configuration]:
-        run = truth.runs[run_name]
-        assert isinstance(run, LearnerRun)
+        run = truth.run(run_name, LearnerRun)
         declared = truth.worlds[run.world[0]]
         public = truth.instances(run_name, hidden=False)[0]
         try:

@@ -6,7 +6,6 @@ import numpy as np
 
 from grader.checks.networks.dqn_training import Training
 from grader.checks.networks.network_form import in_words
-from grader.checks.networks.torch_runs import runs_of_kind
 from grader.checks.support.pictures import curve, grid_picture, policies_side_by_side
 from grader.checks.support.policies import greedy_actions, optimal_actions, policy_share, start_value
 from grader.checks.support.verdict import Verdict
@@ -27,7 +26,7 @@ _USUAL_HIDDEN = (32, 32)  # for a spec that leaves the network to the student
 
 def dqn_exhibit(truth: Truth, run: DqnRun) -> Exhibit:
     instance = truth.instances_of_world(run.world[0], hidden=False)[0]
-    hidden = next((network.hidden for network in runs_of_kind(truth, NetworkRun).values()), _USUAL_HIDDEN)
+    hidden = next((network.hidden for network in truth.runs_of_kind(NetworkRun).values()), _USUAL_HIDDEN)
     inputs = (
         "dqn exhibit",
         run.steps,

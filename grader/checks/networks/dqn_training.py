@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from grader.checks.networks.loss_gradient import loss_verdict
 from grader.checks.networks.network_form import in_words, network_verdict
-from grader.checks.networks.torch_runs import Network, network_in, runs_of_kind
+from grader.checks.networks.torch_runs import Network, network_in, training_evidence
 from grader.checks.support.endings import ending_verdict
 from grader.checks.support.policies import greedy_actions, policy_share
 from grader.checks.support.verdict import UnusableError, Verdict, failed, review
@@ -86,15 +86,14 @@ class Training:
 def faulty_parts(case: Case) -> dict[str, Verdict]:
     """What is wrong with the spec's network and loss, by function."""
     truth = case.truth
-    verdicts = {run.function: network_verdict(case, n, run) for n, run in runs_of_kind(truth, NetworkRun).items()}
-    verdicts |= {run.function: loss_verdict(case, n, run) for n, run in runs_of_kind(truth, LossRun).items()}
+    verdicts = {run.function: network_verdict(case, n, run) for n, run in truth.runs_of_kind(NetworkRun).items()}
+    verdicts |= {run.function: loss_verdict(case, n, run) for n, run in truth.runs_of_kind(LossRun).items()}
     return {name: v for name, v in verdicts.items() if v.status == "failed" and v.bug != "sizes-typed-in"}
 
 
 def training_on(case: Case, run_name: str, run: DqnRun, instance: Instance, attempt: int = 0) -> Training:
     """Raises UnusableError."""
-    losses = [loss.function for loss in runs_of_kind(case.truth, LossRun).values()]
-    evidence, mdp = case.evidence(run_name, run.request(instance, attempt, losses)), instance.world.mdp
+    evidence, mdp = training_evidence(case, run_name, instance, attempt), instance.world.mdp
     if evidence.ending is not Ending.RETURNED or evidence.trace is None:
         raise UnusableError(_unfinished(case, run_name, run, evidence))
     network = network_in(evidence, run.function, mdp.n_states)
@@ -172,7 +171,7 @@ def _fits_the_handout(case: Case, training: Training) -> bool:
 
 
 def _is_another_network(case: Case, training: Training) -> bool:
-    builders, widths = runs_of_kind(case.truth, NetworkRun), training.network.widths or ()
+    builders, widths = case.truth.runs_of_kind(NetworkRun), training.network.widths or ()
     if not builders or any(widths[1:-1] == run.hidden for run in builders.values()):
         return False
     return all(network_verdict(case, name, run).status == "passed" for name, run in builders.items())

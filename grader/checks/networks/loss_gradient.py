@@ -1,13 +1,16 @@
 """Whether a loss is the TD loss, by its gradient on the grader's own weights and batches."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from grader.checks.networks.torch_runs import require_torch_code, returned_evidence, runs_of_kind
+from grader.checks.networks.torch_runs import require_torch_code, returned_evidence, training_evidence
 from grader.checks.support.verdict import Verdict, failed, hidden_then_practice, passed, settled
 from grader.report.pictures import TablePicture
 from grader.runs.case import Case
+from grader.runs.dqn import DqnRun
 from grader.runs.loss import LossRun
 from grader.runs.network import NetworkRun
 from reference.mdp import Floats
@@ -67,7 +70,7 @@ def _on_probes(case: Case, run_name: str, run: LossRun, hidden: bool) -> Verdict
         ("loss probes", run_name, hidden),
         lambda: draw_probes(truth.rng(hidden, "loss probes"), n_states, n_actions, run.gamma),
     )
-    builders = [builder.function for builder in runs_of_kind(truth, NetworkRun).values()]
+    builders = [builder.function for builder in truth.runs_of_kind(NetworkRun).values()]
     evidence = returned_evidence(case, run_name, run.request(instance, probes, builders, hidden))
     given = {
         use: array[:_MOST_LAYOUTS] for use, array in evidence.arrays.items() if array.shape[1:] == (len(probes), *shape)
@@ -80,7 +83,9 @@ def _on_probes(case: Case, run_name: str, run: LossRun, hidden: bool) -> Verdict
         ]
         for by_use in zip(*given.values(), strict=False)
     ]
-    finite = [trials for trials in layouts if all(np.abs(gradient).max() < 1e100 for *_, gradient in trials)]
+    finite, flat = _finite(layouts), _finite(compress(layouts, evidence.arrays.get("is flat", np.zeros(0)).ravel()))
+    if flat and all(map(_wrong, flat)) and not all(map(_wrong, finite)) and _trains_on_flat_batches(case):
+        finite = flat  # it would be right for columns, but that is not what it gets
     if any(not _wrong(trials) for trials in finite):
         return passed(f"The gradient of {name} is that of the TD error, with the target held fixed.")
     if evidence.description == "None":
@@ -92,13 +97,22 @@ def _on_probes(case: Case, run_name: str, run: LossRun, hidden: bool) -> Verdict
         return failed(f"The gradient of {name} is NaN or infinite.", f"{_TARGET} {_SQUARE}")
     bugs = [_bugs_that_give(trials, run.gamma) for trials in finite]
     # A layout that does not suit the function broadcasts too, and that is not the student's mistake.
-    named = set().union(*bugs) - {"shapes-broadcast"} or set().union(*bugs)
+    named = set().union(*bugs) - {"shapes-broadcast"} or set.intersection(*bugs)
     if len(named) != 1:
         verdict = failed(f"The gradient of {name} is not that of the TD error.", f"{_TARGET} {_SQUARE}")
         return _with_detail(verdict, min(finite, key=_distance))
     bug = named.pop()
     showing = next(trials for trials, own in zip(finite, bugs, strict=True) if bug in own)
     return _with_detail(failed(f"{name} {_BUGS[bug][0]}.", _BUGS[bug][1], bug), showing)
+
+
+def _finite(layouts: Iterable[_Trials]) -> list[_Trials]:
+    return [trials for trials in layouts if all(np.abs(gradient).max() < 1e100 for *_, gradient in trials)]
+
+
+def _trains_on_flat_batches(case: Case) -> bool:
+    runs = [name for name in case.truth.runs_of_kind(DqnRun) if isinstance(case.entries.by_run[name], str)]
+    return any(training_evidence(case, name, case.counted(name)[0]).notes.get("gives_flat_batches") for name in runs)
 
 
 def _wrong(trials: _Trials) -> _Trials:

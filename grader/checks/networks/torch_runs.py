@@ -2,23 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import TypeVar
 
 from grader.checks.support.endings import ending_verdict
 from grader.checks.support.verdict import UnusableError, failed
 from grader.evidence import Ending, Evidence
-from grader.runs.base import Request, RunDeclaration
+from grader.runs.base import Request
 from grader.runs.case import Case
-from grader.runs.truth import Truth
+from grader.runs.dqn import DqnRun
+from grader.runs.loss import LossRun
 from grader.runtimes.python.runtime import uses_torch
+from grader.worlds.base import Instance
 from reference.mdp import Floats
 from reference.networks import Layer, agree, arrangements, forward, widths_of
-
-R = TypeVar("R", bound=RunDeclaration)
-
-
-def runs_of_kind(truth: Truth, kind: type[R]) -> dict[str, R]:
-    return {name: run for name, run in truth.runs.items() if isinstance(run, kind)}
 
 
 def require_torch_code(case: Case, run_name: str) -> None:
@@ -34,6 +29,11 @@ def returned_evidence(case: Case, run_name: str, request: Request) -> Evidence:
     if evidence.ending is not Ending.RETURNED:
         raise UnusableError(ending_verdict(case, run_name, evidence))
     return evidence
+
+
+def training_evidence(case: Case, run_name: str, instance: Instance, attempt: int = 0) -> Evidence:
+    losses = [loss.function for loss in case.truth.runs_of_kind(LossRun).values()]
+    return case.evidence(run_name, case.truth.run(run_name, DqnRun).request(instance, attempt, losses))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,8 @@
 """What every kind of check declares and does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import ClassVar, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -15,8 +15,6 @@ from grader.runs.case import Case
 from grader.runs.entries import Entries
 from grader.runs.truth import Truth
 from grader.worlds.base import WorldDeclaration
-
-R = TypeVar("R", bound=RunDeclaration)
 
 
 class Check(Declaration, ABC):
@@ -56,6 +54,9 @@ class Check(Declaration, ABC):
         """The ground truth behind this check. Raises FieldError if the reference itself cannot meet the check."""
         yield from ()
 
+    def require_figures(self, exhibits: Collection[Exhibit]) -> None:
+        """Raises FieldError if the check names a figure that is not among the whole spec's."""
+
 
 class RunCheck(Check):
     """A check on the evidence of one run."""
@@ -74,8 +75,3 @@ class RunCheck(Check):
         if not isinstance(runs[self.run], self.run_kinds):
             kinds = " or ".join(kind.__name__.removesuffix("Run").lower() for kind in self.run_kinds)
             raise FieldError(f"A check of the kind {self.kind} needs a run of the kind {kinds}.", "run")
-
-    def declared(self, truth: Truth, kind: type[R]) -> R:
-        run = truth.runs[self.run]
-        assert isinstance(run, kind)
-        return run

@@ -88,8 +88,7 @@ def walk_on(case: Case, run_name: str, instance: Instance) -> Walk:
 
 def _best_attempt(case: Case, run_name: str, instance: Instance) -> Walk:
     """A learner can be unlucky, so it gets fresh seeds until it succeeds or repeats itself."""
-    run = case.truth.runs[run_name]
-    assert isinstance(run, PathRun)
+    run = case.truth.run(run_name, PathRun)
     walks: list[Walk] = []
     for attempt in range(run.attempts):
         evidence = without_extras(case.evidence(run_name, run.request(instance, attempt)))

@@ -62,7 +62,9 @@ class PythonRuntime:
     def program(self, submission: Submission, entry: str, call: Call) -> Program:
         request = {
             "entry": entry,
-            "cells": searched_cells(submission)[entry],
+            "cells": {
+                path: own for path, own in searched_cells(submission).items() if path == entry or is_notebook(path)
+            },
             "function": call.target.function,
             "graded_functions": (call.target.function, *call.graded_functions),
             "arguments": dict(call.arguments),

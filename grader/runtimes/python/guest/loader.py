@@ -8,14 +8,14 @@ import os
 import re
 import sys
 import types
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
 from . import stand_ins
 from .failures import ContractError
-from .parsing import parse, unindented, written_file
+from .parsing import notebooks_run, parse, unindented, written_file
 from .slicing import Statement, names_taken_from_modules, needed_for, statements_of
 
 _PACKAGE = "_submission"  # the parent that relative imports resolve against
@@ -46,14 +46,16 @@ class _EnclosingFolder:
 class Loader:
     """Loads the entry file, and, as an import hook, each module of the student's that it imports."""
 
-    def __init__(self, root: str, graded_functions: Iterable[str]) -> None:
+    def __init__(self, root: str, graded_functions: Iterable[str], cells: Mapping[str, Sequence[str]]) -> None:
+        """`cells` are those of the entry file and of each notebook."""
         self.root = root
+        self._unread = {Path(root, path): own for path, own in cells.items()}
         self._graded_functions = set(graded_functions)
         self._failures: dict[str, BaseException] = {}  # by the name that was left unset
         self._entry_statements: list[Statement] = []
         self._taken: dict[Path, set[str]] = {}
 
-    def load(self, entry: str, cells: Sequence[str], name: str, also: Sequence[str] = ()) -> Callable[..., Any]:
+    def load(self, entry: str, name: str, also: Sequence[str] = ()) -> Callable[..., Any]:
         """The names in `also` are set too, if the entry file has them."""
         path = Path(self.root, entry)
         os.chdir(path.parent)
@@ -71,10 +73,10 @@ class Loader:
         sys.modules.setdefault(path.stem, module)
 
         if path.suffix.lower() == ".ipynb":
-            self._entry_statements = self._read_notebook(path, cells)
+            self._entry_statements = self._read_notebook(path)
             vars(module)["display"] = print
         else:
-            self._entry_statements = list(statements_of(parse(cells[0], str(path)), str(path)))
+            self._entry_statements = list(statements_of(parse(self._unread.pop(path)[0], str(path)), str(path)))
         self._execute(needed_for([name, *also], self._entry_statements), module)
         function = vars(module).get(name)
         if not callable(function):
@@ -93,9 +95,11 @@ class Loader:
                 return self._failures["*"]
         return error
 
-    def _read_notebook(self, path: Path, cells: Sequence[str]) -> list[Statement]:
+    def _read_notebook(self, path: Path) -> list[Statement]:
         statements: list[Statement] = []
-        for number, cell in enumerate(cells, 1):
+        for number, cell in enumerate(self._unread.pop(path, ()), 1):
+            for other in notebooks_run(cell):
+                statements += self._read_notebook(Path(other).resolve())
             if written := written_file(cell):
                 with contextlib.suppress(OSError):
                     Path(written[0]).write_text(written[1])

@@ -22,14 +22,14 @@ def main(request: dict[str, Any]) -> None:
     drawn = figures.collect()
     # Output that is still in a buffer would be lost when the run is stopped at a limit.
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    loader = Loader(os.getcwd(), request["graded_functions"])  # noqa: PTH109
+    loader = Loader(os.getcwd(), request["graded_functions"], request["cells"])  # noqa: PTH109
     if request["packages"] is not None:
         packages.restrict(loader.root, request["packages"])
     own_pid = os.getpid()
     wire.send("started")
     try:
         also = request["options"].get("also_load", ())
-        function = loader.load(request["entry"], request["cells"], request["function"], also)
+        function = loader.load(request["entry"], request["function"], also)
         outcome = driver.call(function, request["function"], arguments, request["options"])
     except BaseException as error:
         outcome = loader.root_cause(error)

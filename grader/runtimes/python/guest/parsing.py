@@ -8,6 +8,7 @@ _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _CELLS_OF_PYTHON = {"time", "timeit", "capture", "prun", "writefile", "file"}
 _TIMED = re.compile(r"(\s*)%time\s+(.*)")
 _RUN = re.compile(r"(\s*)%run\s+(?:-i\s+)?['\"]?(?:\./)?((?:[^\W\d]\w*/)*[^\W\d]\w*)(?:\.py)?['\"]?\s*$")
+_RUN_NOTEBOOK = re.compile(r"^%run\s+(?:-i\s+)?['\"]?(.+\.ipynb)", re.MULTILINE)
 _PYLAB = re.compile(r"(\s*)%pylab\b")
 _F_STRING = re.compile(
     r"""(?<![\w'"])(r?fr?)(['"])(?!\2)((?:\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]*\})*+\}|(?!\2)[^{\\\n])*+)\2""", re.IGNORECASE
@@ -22,6 +23,11 @@ def written_file(cell: str) -> tuple[str, str] | None:
     if magic and magic[1] in ("writefile", "file") and magic[2].split():
         return magic[2].split()[-1], cell[magic.end() :]
     return None
+
+
+def notebooks_run(cell: str) -> list[str]:
+    """The paths in its `%run other.ipynb` lines."""
+    return _RUN_NOTEBOOK.findall(cell)
 
 
 def unindented(cell: str) -> str:

@@ -35,7 +35,7 @@ class Watch:
         self._last_weights: dict[Any, Tensor] = {}
         self._leftovers: Counter[nn.Module] = Counter()
         self._input: Tensor | None = None
-        self._in_loss = False
+        self._in_loss = self._gives_flat_batches = False
         self._hook: Any = None
         self._resume()
         type(env).step = _after(self._on_step, type(env).step)
@@ -66,6 +66,7 @@ class Watch:
         return {
             "updates": self._updates,
             "steps_with_updates": self._steps_with_updates,
+            "gives_flat_batches": self._gives_flat_batches,
             "is_new": not seen and self._is_new(network),
             "is_unchanged": bool(seen) and all(torch.equal(layer.weight, self._first_weights[layer]) for layer in seen),  # type: ignore[arg-type]
             "keeps_gradients": any(self._leftovers[layer] >= _UPDATES_CHECKED - 2 for layer in seen),
@@ -148,8 +149,9 @@ class Watch:
 
     def _columns(self, batch: Any) -> tuple[Any, Any, Any] | None:
         with suppress(Exception):
-            states, actions, _, next_states, terminated = batch
+            states, actions, rewards, next_states, terminated = batch
             count = actions.numel()
+            self._gives_flat_batches |= count > 1 and np.shape(rewards) == np.shape(terminated) == (count,)
             # What stands for the state after the last step is the student's own affair.
             reached = np.where(terminated.numpy().reshape(count), _UNKNOWN, self._numbers(next_states, count))
             return self._numbers(states, count), actions.numpy().reshape(count).copy(), reached

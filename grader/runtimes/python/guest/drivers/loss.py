@@ -46,6 +46,7 @@ def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], opt
     errors: list[Exception] = []
     for uses in trial.ways_to_call():
         distinct: dict[bytes, Any] = {}
+        of_flat_batches: set[bytes] = set()
         for layout in map(_Layout._make, product((False, True), repeat=len(_Layout._fields))):
             try:
                 gradients = np.array([trial.gradients(layout, use) for use in uses])
@@ -55,9 +56,12 @@ def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], opt
                 errors.append(error)
             else:
                 distinct.setdefault(gradients.tobytes(), gradients)
+                if not (layout.rewards_as_column or layout.terminated_as_column):
+                    of_flat_batches.add(gradients.tobytes())
         if distinct:
             by_use = np.stack(list(distinct.values()), axis=1)
-            return Result(dict(zip(uses, by_use, strict=True)), trial.description)
+            arrays = dict(zip(uses, by_use, strict=True)) | {"is flat": [key in of_flat_batches for key in distinct]}
+            return Result(arrays, trial.description)
     raise max(errors, key=lambda error: _progress(error, function))
 
 
