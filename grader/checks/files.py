@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, PositiveInt
 
 from grader.checks.support.base import Check
-from grader.checks.support.finding_files import files_named, matches
+from grader.checks.support.finding_files import files_named, matches, unreadable_table
 from grader.checks.support.verdict import Verdict, failed, missing_entry, passed
 from grader.declaration import Declaration, FieldError, Words, likely_meant
 from grader.intake.submission import Submission
@@ -48,9 +48,7 @@ class Wanted(Declaration):
             verdict = failed(f"Missing: {self.what}.", f"Add {self.what}.", "missing-file", expected=expected)
             return replace(verdict, found=", ".join(paths) or "none", cause=f"{self.named[0]}: missing")
         if self.table and all(faults := [_table_fault(submission.files[path], self.table) for path in paths]):
-            return failed(
-                f"{paths[0]} cannot be read. {faults[0]}", "Lay it out as the handout shows.", "unreadable-table"
-            )
+            return unreadable_table(paths[0], faults[0])
         stems = [PurePosixPath(path).stem for path in entries.paths]
         is_text = not any(path.lower().endswith(_NOT_TEXT) for path in paths)
         if self.lists_code and is_text and stems and not any(_mentions(submission, path, stems) for path in paths):

@@ -16,7 +16,7 @@ from grader.checks.learners.tuning import (
     usual_tunings,
 )
 from grader.checks.support.base import RunCheck
-from grader.checks.support.finding_files import required_file, why_not_found
+from grader.checks.support.finding_files import required_file, unreadable_table, why_not_found
 from grader.checks.support.verdict import Verdict, failed, passed
 from grader.declaration import FieldError, Probability
 from grader.intake.submission import Submission
@@ -54,13 +54,7 @@ class HyperparametersCheck(RunCheck):
         try:
             tunings = read_tunings(required_file(case.submission, self.file), run, configurations)
         except TableError as error:
-            hint = "Lay it out as the handout shows."
-            return failed(
-                f"{self.file} cannot be read. {error}",
-                hint,
-                "unreadable-table",
-                cause=f"{self.file}: {error}",
-            )
+            return unreadable_table(self.file, error)
         faults = []
         for configuration in configurations:
             tuning, bar = tunings[configuration], self._bar(case.truth, configuration)

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from grader.checks.support.base import RunCheck
-from grader.checks.support.finding_files import required_file, the_file
+from grader.checks.support.finding_files import required_file, the_file, unreadable_table
 from grader.checks.support.listings import state_listing
 from grader.checks.support.tolerances import require_telling
 from grader.checks.support.verdict import Verdict, failed, passed, review
@@ -46,11 +46,13 @@ class TableCheck(RunCheck):
                 return self._against_optimum(content, instance, run.gamma).about(self.file)
             return _beside_reference(case, self.run, judge_task1(case, self.run, content, self.file).about(self.file))
         except TableError as error:
-            message, hint = f"{self.file} cannot be read. {error}", "Lay it out as the handout shows."
+            fault = unreadable_table(self.file, error)
             if isinstance(run, PlannerRun):
-                return failed(message, hint, "unreadable-table")
+                return fault
             # The file is optional, so it must not do worse than none.
-            return _beside_reference(case, self.run, review(f"{message} A TA will compare your table.", hint))
+            return _beside_reference(
+                case, self.run, review(f"{fault.message} A TA will compare your table.", fault.hint)
+            )
 
     def exhibits(self, truth: Truth) -> Iterator[Exhibit]:
         if isinstance(run := truth.runs[self.run], PlannerRun):

@@ -68,7 +68,7 @@ def _first_mismatch(case: Case, training: Training) -> tuple[str, str]:
     task, trace = training.task, training.trace
     right = final_table(training.episodes, task.initial_q, next(right_forms(training.run.rule)).low, task.rates)
     wrong = training.mismatches(right)
-    base = 1 if case.runtime.language == "matlab" else 0
+    base = case.first_index
     steps = np.flatnonzero(wrong[trace.states, trace.actions])
     if not steps.size:
         state, action = np.argwhere(wrong)[0]

@@ -10,7 +10,7 @@ from pydantic import Field
 from grader.checks.learners.exhibits import optimum_exhibit
 from grader.checks.support.base import RunCheck
 from grader.checks.support.pictures import grid_picture, policies_side_by_side
-from grader.checks.support.plans import first_index, plan_evidence, plan_on
+from grader.checks.support.plans import plan_evidence, plan_on
 from grader.checks.support.policies import optimal_actions
 from grader.checks.support.tolerances import require_telling
 from grader.checks.support.verdict import UnusableError, Verdict, failed, over_instances, passed
@@ -79,7 +79,7 @@ class ValuesCheck(RunCheck):
         if errors.max() <= self.tolerance:
             return passed(f"{run.function}() agrees with the exact solution.")
         worst = np.unravel_index(errors.argmax(), errors.shape)
-        cell = f"{'Q' if run.returns == 'q' else 'V'}[{', '.join(str(index + first_index(case)) for index in worst)}]"
+        cell = f"{'Q' if run.returns == 'q' else 'V'}[{', '.join(str(index + case.first_index) for index in worst)}]"
         if is_policy:
             message = f"The policy of {run.function}() is worth over {self.tolerance:g} less than the optimum."
             hint = f"{_BELLMAN} Evaluate and improve in turn, until no state's action changes."

@@ -1,8 +1,6 @@
 """One submission's evidence. A check asks for what it needs, and it is fetched or gathered then."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
 
 from grader.errors import GraderError
 from grader.evidence import Ending, Evidence
@@ -11,18 +9,17 @@ from grader.intake.submission import Submission
 from grader.report.model import RunLog
 from grader.runs.base import Request
 from grader.runs.entries import Entries
+from grader.runs.memo import Memo
 from grader.runs.truth import Truth
 from grader.runtimes.base import Call, EntryError
 from grader.runtimes.environment import ServedEnvironment
 from grader.runtimes.python.runtime import has_torch, uses_torch
 from grader.worlds.base import Instance
 
-T = TypeVar("T")
-
 TIME_LIMITS = (Ending.CPU, Ending.WALL)
 
 
-class Case:
+class Case(Memo):
     def __init__(
         self,
         truth: Truth,
@@ -32,21 +29,20 @@ class Case:
         error: float,
         packages: tuple[str, ...] | None,
     ) -> None:
+        super().__init__()
         self.truth, self.submission, self.entries, self.practice = truth, submission, entries, practice
         self.runtime = entries.runtime
         self.error = error  # the chance of a false alarm that each statistical check may spend
         self.packages = packages
         self.logs: list[RunLog] = []
         self.reported: dict[str, str] = {}  # the check that reported each cause of failure
-        self._known: dict[Hashable, Any] = {}
         self._timeouts: Counter[str] = Counter()  # in a row, by run
         self._last_timeout = Ending.CPU
 
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For what several checks derive from the same evidence."""
-        if key not in self._known:
-            self._known[key] = compute()
-        return self._known[key]  # type: ignore[no-any-return]
+    @property
+    def first_index(self) -> int:
+        """Of states and actions, in the student's language."""
+        return 1 if self.runtime.language == "matlab" else 0
 
     def counted(self, run_name: str) -> list[Instance]:
         """The instances that give the score: the hidden ones, where there are any."""

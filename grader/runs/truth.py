@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from grader.evidence import Ending, Evidence, Store
 from grader.fingerprint import fingerprint
 from grader.runs.base import RunDeclaration
 from grader.runs.lab import RUNTIMES, Lab
+from grader.runs.memo import Memo
 from grader.runs.spec_code import SpecCode
 from grader.runtimes.python.runtime import tool
 from grader.sandbox.program import MEGABYTE, Limits
@@ -29,7 +30,7 @@ _PUBLIC_SECRET = b"public"
 _READER_LIMITS = Limits(cpu_seconds=20, wall_seconds=30, memory_bytes=512 * MEGABYTE)
 
 
-class Truth:
+class Truth(Memo):
     def __init__(
         self,
         worlds: Mapping[str, WorldDeclaration],
@@ -40,10 +41,10 @@ class Truth:
         evidence_store: Store | None,
         reference_store: Store,
     ) -> None:
+        super().__init__()
         self.worlds, self.runs, self.files, self.lab = worlds, runs, files, lab
         self._secret = secret
         self._evidence_store, self._reference_store = evidence_store, reference_store
-        self._known: dict[Hashable, Any] = {}
 
     def run(self, name: str, kind: type[R]) -> R:
         """For a run whose kind was checked when the spec was loaded."""
@@ -58,13 +59,8 @@ class Truth:
         digest = hmac.digest(self._secret if hidden else _PUBLIC_SECRET, ascii(labels).encode(), "sha256")
         return np.random.default_rng(int.from_bytes(digest))
 
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For what is cheap enough to work out again in each process."""
-        if key not in self._known:
-            self._known[key] = compute()
-        return self._known[key]  # type: ignore[no-any-return]
-
     def remember(self, kind: type[T], inputs: Any, compute: Callable[[], T]) -> T:
+        """For what is too costly to work out again in each process."""
         key = fingerprint(_reference_version(), inputs)
         return self.once(key, lambda: _kept(self._reference_store, key, kind, compute))
 

@@ -8,6 +8,7 @@ import numpy as np
 from grader.checks.learners.calibration import calibration, reference_runs
 from grader.checks.learners.rule_wording import RULE_NAMES
 from grader.checks.support.pictures import binned, curve, grid_picture, policy_picture
+from grader.checks.support.policies import start_value
 from grader.report.pictures import CurvePicture, Exhibit
 from grader.runs.learner import LearnerRun, Task
 from grader.runs.truth import Truth
@@ -26,14 +27,13 @@ def optimum_exhibit(instance: Instance, gamma: float) -> Exhibit:
     solution, world = instance.solution(gamma), instance.world
     best = solution.best_actions()
     at_random = evaluate_policy(world.mdp, np.full(best.shape, 1 / best.shape[1]), gamma)
-    starts = world.mdp.start > 0
     return Exhibit(
         title=f"The optimum of {instance.name} at gamma {gamma:g}",
         hidden=instance.hidden,
         facts=(
             ("States and actions", f"{world.mdp.n_states} and {world.mdp.n_actions}"),
-            ("V* at the start", f"{world.mdp.start[starts] @ solution.values[starts]:.6f}"),
-            ("Acting at random", f"{world.mdp.start[starts] @ at_random[starts]:.6f}"),
+            ("V* at the start", f"{start_value(instance, solution.values):.6f}"),
+            ("Acting at random", f"{start_value(instance, at_random):.6f}"),
             ("States with tied actions", str(((best.sum(axis=1) > 1) & ~world.mdp.terminal).sum())),
         ),
         pictures=(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from grader.checks.support.verdict import UnusableError, failed
+from grader.checks.support.verdict import UnusableError, Verdict, failed
 from grader.intake.submission import Submission
 from grader.runtimes.base import EntryError
 from grader.runtimes.entry import choose_entry
@@ -39,6 +39,11 @@ def required_file(submission: Submission, name: str) -> bytes:
         hint = f"Save {others[0]} as CSV." if others else f"Add {name}, as the handout describes it."
         raise UnusableError(failed(f"{name} is missing.", hint, "missing-file", cause=f"{name}: missing"))
     return submission.files[path]
+
+
+def unreadable_table(name: str, fault: object) -> Verdict:
+    hint = "Lay it out as the handout shows."
+    return failed(f"{name} cannot be read. {fault}", hint, "unreadable-table", cause=f"{name}: {fault}")
 
 
 def why_not_found(submission: Submission, name: str) -> list[str]:

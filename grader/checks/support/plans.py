@@ -21,10 +21,6 @@ _WHAT = {
 _ROUNDING = 1e-3  # of chances that should sum to 1
 
 
-def first_index(case: Case) -> int:
-    return 1 if case.runtime.language == "matlab" else 0
-
-
 def plan_evidence(case: Case, run_name: str, run: PlannerRun, instance: Instance) -> Evidence:
     return without_extras(_own_or_shared(case, run_name, run, instance), instance.world.mdp.n_states)
 
@@ -59,7 +55,7 @@ def plan_on(case: Case, run_name: str, run: PlannerRun, instance: Instance) -> F
         are_chances = (given >= 0).all(axis=1, keepdims=True) & (np.abs(totals - 1) <= _ROUNDING)
         if (are_chances | mdp.terminal[:, None]).all():
             return np.asarray(given / np.where(are_chances, totals, 1))
-    first = first_index(case)
+    first = case.first_index
     actions = np.where(mdp.terminal, 0.0, given.argmax(axis=1) if is_table else given - first)
     chances = actions[:, None] == np.arange(mdp.n_actions)
     if not chances.any(axis=1).all():
