@@ -2,11 +2,12 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from grader.client.review import Format
 from grader.client.terms import ExportFile
@@ -14,8 +15,8 @@ from grader.course.access import Actor, find_assignment, find_course
 from grader.course.reckoning import in_order
 from grader.course.results import stored_report
 from grader.course.scores import enrolled, notes_on
-from grader.course.tables import Assignment, Member, Standing, Submission
-from grader.course.tally import marks_on, with_marks
+from grader.course.tables import Assignment, Grading, Member, Standing, StoredMark, Submission
+from grader.course.tally import with_marks
 from grader.course.terms import live_version
 from grader.course.times import local
 from grader.errors import BellmarkError
@@ -30,6 +31,7 @@ from grader.gradebook.export import (
 )
 from grader.intake.zips import write_zip
 from grader.report.model import Report
+from grader.report.outline import grouped
 
 
 def export(session: Session, actor: Actor, course: str, name: str, form: Format, worksheet: bytes = b"") -> ExportFile:
@@ -42,7 +44,7 @@ def export(session: Session, actor: Actor, course: str, name: str, form: Format,
     elif form == "canvas":
         file_name, made = f"{stem}-canvas.csv", canvas_csv(grades, live_version(assignment).title)
     elif form == "gradescope":
-        file_name, made = f"{stem}-gradescope.zip", _gradescope(session, rows)
+        file_name, made = f"{stem}-gradescope.zip", _gradescope(session, assignment, rows)
     elif worksheet:
         file_name, made = f"{stem}-moodle.csv", moodle_worksheet(grades, worksheet)
     else:
@@ -112,27 +114,41 @@ def _cautions(assignment: Assignment, rows: dict[Standing, GradeRow]) -> tuple[s
     )
 
 
-def _gradescope(session: Session, rows: dict[Standing, GradeRow]) -> Export:
+def _gradescope(session: Session, assignment: Assignment, rows: dict[Standing, GradeRow]) -> Export:
     """A folder for each student, with their results.json."""
+    scored = [standing for standing, row in rows.items() if row.score is not None]
+    teams = {team[0].submission_id: team for team in grouped(scored, lambda standing: standing.submission_id)}
+    results = {
+        standing: _results(report, rows[standing])
+        for report in _counting_reports(session, assignment)
+        for standing in teams.get(report.id, ())
+        if standing.override is None
+    }
     files: dict[str, bytes] = {}
-    left_out = []
-    for standing, row in rows.items():
-        if row.score is None:
-            left_out.append(row)
-            continue
-        submission = session.scalar(select(Submission).filter_by(id=standing.submission_id))
-        report = Report(submission=row.id, spec="", status="graded")  # an override needs no submission
-        if submission and submission.grading:
-            report = with_marks(stored_report(submission.grading), marks_on(session, submission.id))
-        if standing.override is not None:
-            report = report.model_copy(update={"checks": ()})
+    for standing in scored:
+        row = rows[standing]
         folder = re.sub(r"[^\w@.-]|^\.", "_", row.id)
         while f"{folder}/results.json" in files:
             folder += "_"
-        files[f"{folder}/results.json"] = gradescope_results(
-            report.model_copy(update={"message": row.comment}), row.score
-        )
+        overridden = Report(submission=row.id, spec="", status="graded")  # which needs no submission, and has no checks
+        files[f"{folder}/results.json"] = results.get(standing) or _results(overridden, row)
+    left_out = [row for row in rows.values() if row.score is None]
     return Export(write_zip(files.items()), named_warnings({"Excused or without a score, so left out": left_out}))
+
+
+def _results(report: Report, row: GradeRow) -> bytes:
+    return gradescope_results(report.model_copy(update={"message": row.comment}), row.score)
+
+
+def _counting_reports(session: Session, assignment: Assignment) -> Iterator[Report]:
+    """With their marks, in two queries for the whole class."""
+    counting = select(Standing.submission_id).filter_by(assignment_id=assignment.id)
+    marks: defaultdict[str, dict[str, StoredMark]] = defaultdict(dict)
+    for mark in session.scalars(select(StoredMark).where(StoredMark.submission_id.in_(counting))):
+        marks[mark.submission_id][mark.check_id] = mark
+    in_force = select(Grading).join(Submission, Submission.grading_id == Grading.id).where(Submission.id.in_(counting))
+    for grading in session.scalars(in_force.options(undefer(Grading.report)).execution_options(yield_per=100)):
+        yield with_marks(stored_report(grading), marks[grading.submission_id])
 
 
 def _file(name: str, content: bytes, warnings: Sequence[str]) -> ExportFile:

@@ -15,22 +15,26 @@ from grader.report.outline import grouped
 from grader.similarity.comparison import Comparison, code_of, compare
 from grader.spec.published import with_published
 
+READ_AT_ONCE = 25
+
 
 def similar(database: Database, actor: Actor, course: str, name: str, limit: int = 50) -> Comparison:
-    """A team's attempt is there once. Each archive has its own read, so that no transaction lasts long."""
+    """A team's attempt is there once. Archives are read a few at a time, so that no transaction lasts long."""
     with database.read() as session:
         assignment = find_assignment(session, actor, course, name, "ta")
         spec_sha256, blind = live_version(assignment).archive_sha256, is_blind(actor, assignment)
         graded = enrolled(assignment).where(Standing.raw_score.is_not(None)).order_by(Member.roster_id)
         owners = {
-            " + ".join(label(standing, anonymous=blind) for standing in team): team[0].submission_id
+            team[0].submission_id: " + ".join(label(standing, anonymous=blind) for standing in team)
             for team in grouped(session.scalars(graded), lambda standing: standing.submission_id)
         }
-    work = {}
-    for owner, submission_id in owners.items():
+    work, ids = {}, list(owners)
+    for start in range(0, len(ids), READ_AT_ONCE):
         with database.read() as session:
-            submission = session.scalars(select(Submission).filter_by(id=submission_id)).one()
-            work[owner] = code_of(owner, files_of(session, actor, submission))
+            some = select(Submission).where(Submission.id.in_(ids[start : start + READ_AT_ONCE]))
+            for submission in session.scalars(some).all():
+                owner = owners[submission.id]
+                work[owner] = code_of(owner, files_of(session, actor, submission))
     return compare(work, with_published(name, stored_spec(database, spec_sha256).files), limit)
 
 

@@ -2,10 +2,11 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
 
 from grader.errors import BellmarkError
 from grader.gradebook.worksheet import Participant, Worksheet, read_worksheet
@@ -18,6 +19,7 @@ from grader.report.text import number
 _FORMULA = re.compile(r"(^|[;\n])(?=(?:[^\S\n]|\")*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 _CANVAS_RESERVED = re.compile(r"(current|final) (score|points|grade)|override (score|grade|status)", re.I)
 _NAMED_IN_A_WARNING = 10
+_JSON = TypeAdapter(dict[str, object])  # many times as fast as json.dumps with an indent
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def gradescope_results(report: Report, total: float | None = None) -> bytes:
         "visibility": "visible",
         "tests": [_gradescope_test(check) for check in report.checks],
     }
-    return json.dumps(results, indent=2).encode() + b"\n"
+    return _JSON.dump_json(results, indent=2, ensure_ascii=True) + b"\n"
 
 
 def _gradescope_test(check: CheckResult) -> dict[str, str | float]:

@@ -47,10 +47,10 @@ def read_code(submission: Submission) -> Code:
     lines: list[int] = []
     grams = [np.empty(0, np.uint64)]
     for path, text, language in _sources(submission):
-        found = list(_normalised(text, language))
-        files += [len(paths)] * len(found)
-        lines += [line for _, _, line in found]
-        grams.append(_grams([kind for kind, _, _ in found], [value for _, value, _ in found]))
+        forms, values, own_lines = _normalised(text, language)
+        files += [len(paths)] * len(forms)
+        lines += own_lines
+        grams.append(_grams(forms, values))
         paths.append(path)
     return Code(tuple(paths), np.array(files, np.int32), np.array(lines, np.int32), np.concatenate(grams))
 
@@ -76,26 +76,30 @@ def _sources(submission: Submission) -> Iterator[tuple[str, str, Language]]:
         room = max(room - len(text), 0)
 
 
-def _normalised(text: str, language: Language) -> Iterator[tuple[str, str, int]]:
-    """Each token's normal form, text and line. Only the names of library functions keep their spelling."""
+def _normalised(text: str, language: Language) -> tuple[list[str], list[str], list[int]]:
+    """The tokens' normal forms, texts and lines. Only the names of library functions keep their spelling."""
     found = [token for token in tokens(text, language) if token[0] not in ("comment", "string")]
-    values = ["", *(value for _, value, _ in found), ""]
-    defined = {name for word, name in pairwise(values) if word in ("def", "class")}
-    line, counted, import_line = 1, 0, 0
-    for (kind, value, offset), before, after in zip(found, values, values[2:], strict=False):
-        line += text.count("\n", counted, offset)
-        counted = offset
-        if language is PYTHON and value in ("import", "from"):
+    around = ["", *[value for _, value, _ in found], ""]
+    defined = {name for word, name in pairwise(around) if word in ("def", "class")}
+    is_python, spellings = language is PYTHON, _MATLAB_SPELLINGS if language is MATLAB else {}
+    text += "\n"  # so that the last line has an end too
+    forms, values, lines = [], [], []
+    line, line_end, import_line = 0, -1, 0
+    for (kind, value, offset), before, after in zip(found, around, around[2:], strict=False):
+        while offset > line_end:
+            line, line_end = line + 1, text.index("\n", line_end + 1)
+        if is_python and value in ("import", "from"):
             import_line = line
         if value in _LAYOUT or line == import_line:
             continue
         if kind in ("name", "builtin"):
-            library = kind == "builtin" or (language is PYTHON and before == ".")
-            yield (value if library and after == "(" and value not in defined else _NAME), value, line
-        elif kind == "number":
-            yield _NUMBER, value, line
+            is_library_call = after == "(" and (kind == "builtin" or (is_python and before == "."))
+            forms.append(value if is_library_call and value not in defined else _NAME)
         else:
-            yield (_MATLAB_SPELLINGS.get(value, value) if language is MATLAB else value), value, line
+            forms.append(_NUMBER if kind == "number" else spellings.get(value, value))
+        values.append(value)
+        lines.append(line)
+    return forms, values, lines
 
 
 def _grams(forms: Sequence[str], values: Sequence[str]) -> Hashes:

@@ -94,9 +94,9 @@ def _candidates(prints: Sequence[Hashes], is_sample: Flags, count: int) -> list[
         visited = shared[np.cumsum(holders[shared]) - holders[shared] < VISITS]
         lengths = holders[visited]
         places = np.arange(lengths.sum()) + np.repeat(starts[visited] - np.cumsum(lengths) + lengths, lengths)
-        others, which = np.unique(owners[places], return_inverse=True)
-        likeness = np.bincount(which, np.repeat(rarity[visited], lengths))
-        likeness = likeness / np.minimum(totals[others], totals[index])
+        in_common = np.bincount(owners[places], np.repeat(rarity[visited], lengths))
+        others = np.flatnonzero(in_common)
+        likeness = in_common[others] / np.minimum(totals[others], totals[index])
         for best in np.argsort(-likeness, kind="stable")[: PARTNERS + 1]:
             if (other := int(others[best])) != index and not (is_sample[index] and is_sample[other]):
                 pair = (min(index, other), max(index, other))
