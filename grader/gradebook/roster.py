@@ -152,14 +152,18 @@ def _checked(entry: RosterEntry) -> RosterEntry:
     email = harmless(address[1]) if address else ""
     return replace(
         entry,
-        # pandas turns a column of numbers with a gap in it into floats.
-        id=_one_line(re.sub(r"^(\d+)\.0$", r"\1", entry.id)) or email,
+        id=_id(entry.id) or email,
         email=email,
         name=_one_line(entry.name),
         section=_one_line(entry.section)[:MAX_FIELD_LENGTH],
-        canvas_id=_one_line(entry.canvas_id),
-        moodle_id=_one_line(entry.moodle_id),
+        canvas_id=_id(entry.canvas_id),
+        moodle_id=_id(entry.moodle_id),
     )
+
+
+def _id(text: str) -> str:
+    """pandas turns a column of numbers with a gap in it into floats, and Canvas's own export has such a gap."""
+    return _one_line(re.sub(r"^(\d+)\.0$", r"\1", text))
 
 
 def _one_line(text: str) -> str:

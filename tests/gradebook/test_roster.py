@@ -84,3 +84,9 @@ def test_a_worksheet_whose_columns_were_moved():
     moved = b"Full name,Maximum Grade,Grade,Email address,Identifier\nStudent 007,100.00,,a@example.edu,Participant 7\n"
     (person,) = read_roster(moved)
     assert (person.id, person.name, person.moodle_id) == ("a@example.edu", "Student 007", "7")
+
+
+def test_ids_that_became_floats_are_whole_again():
+    canvas = b"Student,ID,SIS User ID,SIS Login ID,Section\nPoints Possible,,,,\nStudent 017,101.0,417.0,s17,T1\n"
+    assert [(entry.id, entry.canvas_id) for entry in read_roster(canvas)] == [("417", "101")]
+    assert read_roster(b"id,moodle id\n417.0,12.0\n")[0].moodle_id == "12"
