@@ -1,11 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import matplotlib.style
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.report.drawing import to_svg
+from grader.report.drawing.common import STYLE
+from grader.report.drawing.curves import draw_curves
 from grader.report.drawing.grid import draw_grid
 from grader.report.drawing.sketch import draw_sketch
 from grader.report.pictures import Arrow, Curve, CurvePicture, GridPicture, Sketch, Stroke
@@ -80,6 +83,16 @@ def test_an_arrow_is_drawn_in_its_cell_and_points_its_way():
     on_screen = stamp.get_transform().transform(stamp.get_paths()[0].vertices)
     assert stamp.get_offsets().tolist() == [[2, 1]]
     assert on_screen[on_screen[:, 1].argmax(), 0] == pytest.approx(0)  # its tip is on top
+
+
+@pytest.mark.parametrize("names", [["short"], ["mean of 40 runs, " * 9], ["W" * 70], ["W" * 32] * 2, ["n" * 25] * 5])
+def test_a_legend_is_whole_and_lies_above_the_axes(names):
+    curves = [Curve(label=name, x=(0, 1), y=(0, 1)) for name in names]
+    with matplotlib.style.context(["default", STYLE]):
+        figure = draw_curves(CurvePicture(title="", x_label="", y_label="", curves=curves))
+        box = figure.legends[0].get_window_extent()
+    assert box.x1 <= figure.bbox.x1 and figure.axes[0].bbox.y1 <= box.y0 and box.y1 <= figure.bbox.y1
+    assert ["".join(text.get_text().split()) for text in figure.legends[0].texts] == ["".join(n.split()) for n in names]
 
 
 def test_a_sketch_says_when_it_is_thinned():
