@@ -26,9 +26,6 @@ COMMANDS = {
     "backup": ("local.service", "backup", "Copy the service's database to one file."),
     "restore": ("local.service", "restore", "Fill a new database from a backup."),
     "login": ("remote.people", "login", "Save a server's address and your token."),
-    "course": ("remote.people", "course", "Create a course, set its grace days, or delete it."),
-    "roster": ("remote.people", "roster", "Enrol people from a CSV file, list them, or drop one."),
-    "token": ("remote.people", "token", "Revoke and reissue tokens."),
     "assignment": (
         "remote.assignment",
         "assignment_group",
@@ -40,6 +37,9 @@ COMMANDS = {
     "download": ("remote.submit", "download", "Save what was handed in."),
     "choose": ("remote.allowances", "choose", "Choose the attempt that counts."),
     "request": ("remote.regrade", "request", "Ask for a regrade, or answer such a request."),
+    "course": ("remote.people", "course", "Create a course, set its grace days, or delete it."),
+    "roster": ("remote.people", "roster", "Enrol people from a CSV file, list them, or drop one."),
+    "token": ("remote.people", "token", "Revoke and reissue tokens."),
     "scores": ("remote.scores", "scores", "List, search and sort an assignment's scores."),
     "overview": ("remote.scores", "overview", "Show how a class has done in an assignment."),
     "mark": ("remote.mark", "mark", "Mark rubric items, and checks that the grader left open."),
@@ -95,6 +95,11 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchCommand as error:
+            if error.ctx is not ctx:
+                raise
+            # click suggests a name only from among the commands that are loaded.
+            raise click.NoSuchCommand(error.command_name, possibilities=self.list_commands(ctx), ctx=ctx) from None
         except BellmarkError as error:
             raise click.ClickException(str(error)) from error
 

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.cli.remote.common import following
 from grader.client.messages import Progress
 from tests.install.support import run
@@ -48,6 +50,11 @@ def test_bash_completes_without_loading_the_grader(line, offered):
     loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "sqlalchemy", "celery"}
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("sumbit", "submit"), ("spec verfy", "verify"), ("team lsit", "list")])
+def test_a_mistyped_command_gets_a_suggestion(typed, meant):
+    assert f"Did you mean '{meant}'?" in CliRunner().invoke(main, typed.split()).stderr
 
 
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
