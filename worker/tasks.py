@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.course.assignments import accept_version, refuse_version, stored_spec
@@ -27,6 +28,8 @@ OnProgress = Callable[[int, int, str], None]
 Conclusion = Callable[[Session, Job], object]  # stores the result and ends the job
 
 GRADERS_KEPT = 8
+
+_SUBMISSION = select(Submission.name, Submission.archive_sha256, Submission.practice).filter_by(id=bindparam("id"))
 
 
 class UnmetNeedsError(Exception):
@@ -87,8 +90,8 @@ class Tasks:
 
     def _submission(self, submission_id: str) -> tuple[str, bytes, bool]:
         with self._database.read() as session:
-            submission = session.get_one(Submission, submission_id)
-            return submission.name, load_archive(session, submission.archive_sha256), submission.practice
+            name, sha256, practice = session.connection().execute(_SUBMISSION, {"id": submission_id}).one()
+            return name, load_archive(session, sha256), practice
 
     def _new_grader(self, assignment_id: int, spec_sha256: str, secret: bytes) -> Grader:
         spec = patiently(lambda: stored_spec(self._database, spec_sha256))

@@ -5,20 +5,36 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Row, bindparam, select, update
+from sqlalchemy.orm import Session, joinedload
 
 from grader.client.messages import Role
 from grader.course.database import lock
 from grader.course.errors import ForbiddenError, NotFoundError, UnknownTokenError
-from grader.course.tables import Assignment, Course, Member, Standing, Submission, Token
+from grader.course.tables import Assignment, Course, Grading, Member, Standing, Submission, Token
 from grader.course.terms import team_of
 
 Rank = Role | Literal["admin"]
 RANKS: tuple[Rank, ...] = ("student", "ta", "instructor", "admin")
 WHO = {"ta": "course staff", "instructor": "an instructor", "admin": "the admin"}
+
+TOKEN_HOLDERS = (
+    select(Token.member_id, Member.role, Member.course_id, Member.roster_id, Member.dropped)
+    .outerjoin(Member)
+    .where(Token.revoked_at.is_(None))
+)
+_HOLDER = TOKEN_HOLDERS.where(Token.sha256 == bindparam("sha256"))
+_LIVE = (
+    select(Assignment).join(Course).where(Course.name == bindparam("course"), Assignment.live_version_id.is_not(None))
+)
+_ASSIGNMENT = _LIVE.where(Assignment.name == bindparam("name"))
+_SUBMISSION = (
+    select(Submission)
+    .filter_by(id=bindparam("id"))
+    .options(joinedload(Submission.job), joinedload(Submission.grading).undefer(Grading.report))
+)
 
 
 @dataclass(frozen=True)
@@ -44,15 +60,11 @@ ADMIN = Actor("admin")
 
 
 def authenticate(session: Session, token: str) -> Actor:
-    return holder_of(session, Token.sha256 == hashed(token))
+    return actor_from(session.connection().execute(_HOLDER, {"sha256": hashed(token)}).first())
 
 
-def holder_of(session: Session, which_token: ColumnElement[bool]) -> Actor:
-    found = session.execute(
-        select(Token.member_id, Member.role, Member.course_id, Member.roster_id, Member.dropped)
-        .outerjoin(Member)
-        .where(which_token, Token.revoked_at.is_(None))
-    ).first()
+def actor_from(found: Row[*tuple[Any, ...]] | None) -> Actor:
+    """From one of TOKEN_HOLDERS."""
     if found is None:
         raise UnknownTokenError("The token is wrong or has been revoked. Your instructor can reissue it.")
     if found.dropped:
@@ -87,17 +99,17 @@ def find_course(session: Session, actor: Actor, name: str, least: Rank = "studen
 
 def find_assignment(session: Session, actor: Actor, course: str, name: str, least: Rank = "student") -> Assignment:
     """An assignment that has a live spec."""
-    course_id = find_course(session, actor, course, least).id
-    live = select(Assignment).where(Assignment.course_id == course_id, Assignment.live_version_id.is_not(None))
-    assignment = session.scalar(live.where(Assignment.name == name))
-    if assignment is None:
-        names = ", ".join(sorted(each.name for each in session.scalars(live))) or "none yet"
+    assignment = session.scalar(_ASSIGNMENT, {"course": course.lower(), "name": name})
+    if assignment is None or not actor.belongs_to(assignment.course_id):
+        live = session.scalars(_LIVE, {"course": find_course(session, actor, course, least).name})
+        names = ", ".join(sorted(each.name for each in live)) or "none yet"
         raise NotFoundError(f"{course} has no assignment {name!r}. It has: {names}.")
+    actor.require(least)
     return assignment
 
 
 def find_submission(session: Session, actor: Actor, submission_id: str, least: Rank = "student") -> Submission:
-    submission = session.get(Submission, submission_id)
+    submission = session.scalar(_SUBMISSION, {"id": submission_id})
     if (
         submission is None
         or not actor.belongs_to(submission.assignment.course_id)

@@ -5,11 +5,12 @@ import secrets
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
 
 from grader.client.messages import Hold, SubmissionState
-from grader.course.access import Actor, find_assignment, take_turn
+from grader.course.access import Actor, Rank, assignment_to_change, find_assignment, find_submission
 from grader.course.allowances import standing_of
 from grader.course.audit import Cause
 from grader.course.database import Database
@@ -22,7 +23,7 @@ from grader.course.scores import attempts_used
 from grader.course.standings import settle_submission
 from grader.course.storage import save_archive
 from grader.course.submissions import bare_report, submission_state
-from grader.course.tables import AsOf, Assignment, Submission
+from grader.course.tables import AsOf, Assignment, Standing, Submission
 from grader.course.terms import (
     Terms,
     live_version,
@@ -38,6 +39,8 @@ from grader.report.text import counted
 
 NO_TIME_TO_ASK = timedelta(minutes=5)  # before a deadline, when a question could make the work late
 AS_OF: dict[AsOf, str] = {"due": "on time", "late": "one day late"}
+
+_SENT_BEFORE = select(Submission.id).filter_by(upload_key=bindparam("upload_key"))
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,9 @@ class Upload:
 def submit(database: Database, actor: Actor, course: str, name: str, upload: Upload) -> SubmissionState:
     """Returns only once the submission is on disk. The archive is read before the write begins."""
     behalf = upload.on_behalf
+    least: Rank = "instructor" if behalf else "student"
     with database.read() as session:
-        assignment = find_assignment(session, actor, course, name, "instructor" if behalf else "student")
+        assignment = find_assignment(session, actor, course, name, least)
         assignment_id, inspected_by = assignment.id, live_version(assignment)
         member_id = standing_of(session, assignment, behalf.person).member_id if behalf else actor.member_id
     found = inspect(database, inspected_by.archive_sha256, upload.name, upload.archive, warn=upload.hold is not None)
@@ -75,12 +79,15 @@ def submit(database: Database, actor: Actor, course: str, name: str, upload: Upl
     upload_key = hashlib.sha256(ascii(scope).encode()).hexdigest()
     with database.write() as session:
         sha256 = save_archive(session, upload.archive)
-        assignment = session.get_one(Assignment, assignment_id)
-        take_turn(session, assignment.course)
-        submission = session.scalar(select(Submission).filter_by(upload_key=upload_key))
-        if submission is None:
+        assignment = assignment_to_change(session, actor, course, name, least)
+        team = team_standings(session, assignment, member_id)
+        if earlier := session.scalar(_SENT_BEFORE, {"upload_key": upload_key}):
+            submission = find_submission(session, actor, earlier)
+            if (submission.archive_sha256, submission.practice) != (sha256, upload.practice):
+                raise ConflictError("That Idempotency-Key was already used for another upload.")
+        else:
             if not actor.is_staff:  # who are bound by no deadline and no limit
-                _require_admissible(session, actor, assignment, upload, found)
+                _require_admissible(session, assignment, team, upload, found)
             arrived_at, as_of = _timed(assignment, upload)
             submission = Submission(
                 id=secrets.token_hex(8),
@@ -97,21 +104,17 @@ def submit(database: Database, actor: Actor, course: str, name: str, upload: Upl
             if assignment.live_version_id != inspected_by.id:
                 found = replace(found, needs=UNKNOWN_NEEDS)
             _queue(session, actor, submission, behalf, found)
-        elif (submission.archive_sha256, submission.practice) != (sha256, upload.practice):
-            raise ConflictError("That Idempotency-Key was already used for another upload.")
-    with database.read() as session:
-        state = submission_state(session, actor, session.get_one(Submission, submission.id))
+        state = submission_state(session, actor, submission)
     return state.model_copy(update={"warnings": found.warnings})
 
 
 def _require_admissible(
-    session: Session, actor: Actor, assignment: Assignment, upload: Upload, found: Inspection
+    session: Session, assignment: Assignment, team: list[Standing], upload: Upload, found: Inspection
 ) -> None:
     moment = upload.arrived_at
     require_opened(assignment, moment)
     if upload.practice:
         return
-    team = team_standings(session, assignment, actor.member_id)
     terms = terms_for(assignment, team)
     require_open(assignment, terms, moment)
     if terms.attempts is not None and attempts_used(session, assignment, team_of(team[0])) >= terms.attempts:
@@ -148,6 +151,7 @@ def _queue(session: Session, actor: Actor, submission: Submission, behalf: OnBeh
     version = live_version(assignment)
     session.add(submission)
     job = enqueue(session, "grade", version, found.needs, submission_id=submission.id, member_id=actor.member_id)
+    set_committed_value(submission, "job", job)  # or it would be read back
     as_of = submission.as_of
     when = AS_OF[as_of] if as_of else f"of {spoken(submission.arrived_at, assignment.course.timezone)}"
     detail = f"submission {submission.id}, as {when}"

@@ -64,7 +64,13 @@ class Broker:
 
     def ring(self, needs: str) -> None:
         """Says that a job with these needs is queued. Call it after the commit."""
-        self._post(lambda: self._celery.send_task(DRAIN_TASK, queue=queue_name(needs)))
+
+        def send() -> None:
+            # A message that still waits shows that no slot is idle, and it will wake the first that is.
+            if not self._redis.llen(queue_name(needs)):
+                self._celery.send_task(DRAIN_TASK, queue=queue_name(needs))
+
+        self._post(send)
 
     def announce(self, ended: str) -> None:
         self._post(lambda: self._redis.publish(ENDED_CHANNEL, ended))

@@ -4,9 +4,10 @@ import fcntl
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -111,6 +112,16 @@ def insert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.In
     return sqlite.insert(table) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def insert_new(session: Session, table: type[Base], rows: Sequence[Mapping[str, object]]) -> None:
+    """Leaves out any row whose key is taken."""
+    session.connection().execute(_insert_new(session.get_bind().dialect.name, table), rows)
+
+
+@cache
+def _insert_new(dialect: str, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
+    return (sqlite if dialect == "sqlite" else postgresql).insert(table).on_conflict_do_nothing()  # type: ignore[no-any-return]
+
+
 def is_outage(error: BaseException) -> bool:
     """Whether the database is away, busy or full, so that the same transaction may work later."""
     if isinstance(error, exc.DBAPIError) and error.connection_invalidated:
@@ -162,7 +173,9 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 def _begin_sqlite(connection: Connection) -> None:
     options = connection.get_execution_options()
     if options.get("writes"):
-        connection.exec_driver_sql(f"PRAGMA synchronous = {options['synchronous']}")
+        if connection.info.get("synchronous") != options["synchronous"]:
+            connection.exec_driver_sql(f"PRAGMA synchronous = {options['synchronous']}")
+            connection.info["synchronous"] = options["synchronous"]
         # A transaction that reads first and asks for the lock later fails at once if another has written.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, bindparam, delete, select
+from sqlalchemy.orm import Session, joinedload
 
 from grader.client.messages import Progress
 from grader.course.database import insert, now
@@ -16,6 +16,14 @@ from grader.course.tables import Assignment, Job, JobKind, SpecVersion, Worker
 LEASE = timedelta(seconds=15)
 MAX_TRIES = 5
 MAX_ERROR_LENGTH = 4000
+
+_LEASED = (
+    select(Job)
+    .filter_by(state="running", id=bindparam("id"), lease=bindparam("lease"))
+    .options(joinedload(Job.submission))
+    .with_for_update(of=Job)
+    .execution_options(populate_existing=True)
+)
 
 
 class LeaseLostError(Exception):
@@ -40,7 +48,7 @@ def claim(session: Session, worker: str, languages: Collection[str]) -> Claim | 
     # A worker asks only when it is idle. If it holds a job, the answer to its last claim was lost.
     orphan = next((job for job in running if job.worker == worker), None)
     if orphan is not None:
-        job = _locked(session, Job.id == orphan.id, Job.worker == worker)
+        job = session.scalar(_LEASED, {"id": orphan.id, "lease": orphan.lease})
     else:
         job = take_next(session, languages, running, moment)
     if job is None:
@@ -64,7 +72,7 @@ def claim(session: Session, worker: str, languages: Collection[str]) -> Claim | 
 
 def held(session: Session, claim: Claim) -> Job:
     """The claimed job, locked. A lease that has run out still holds until it is swept."""
-    job = _locked(session, Job.id == claim.job_id, Job.lease == claim.lease)
+    job = session.scalar(_LEASED, {"id": claim.job_id, "lease": claim.lease})
     if job is None:
         raise LeaseLostError
     return job
@@ -130,11 +138,6 @@ def report_alive(session: Session, worker: str, languages: Collection[str]) -> N
 
 def report_gone(session: Session, worker: str) -> None:
     session.execute(delete(Worker).where(Worker.name == worker))
-
-
-def _locked(session: Session, *which: ColumnElement[bool]) -> Job | None:
-    query = select(Job).where(Job.state == "running", *which).with_for_update()
-    return session.scalar(query.execution_options(populate_existing=True))
 
 
 def _use_try(session: Session, job: Job, error: str, pause: timedelta) -> None:

@@ -10,17 +10,42 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from sqlalchemy import ColumnElement, and_, exists, func, select, tuple_
-from sqlalchemy.orm import Session
+from sqlalchemy import and_, bindparam, exists, func, select, tuple_
+from sqlalchemy.orm import Session, joinedload
 
 from grader.client.messages import Progress
-from grader.course.database import insert, now
+from grader.course.database import insert_new, now
 from grader.course.tables import Job, JobKind, Lane, SpecVersion, Worker
 
 WORKER_SILENCE = timedelta(seconds=15)  # after which a worker counts as gone
 HOGGING = timedelta(seconds=10)  # how long an owner may hold a second slot that someone else needs
 OVERLOOKED = timedelta(seconds=3)  # by when any idle slot would have taken a job
 UNKNOWN_NEEDS = frozenset[str]()  # any worker takes such a job, and hands it on if it lacks something
+
+_IS_READY = and_(Job.state == "queued", Job.ready_at <= bindparam("moment"), Job.needs.in_(bindparam("runnable")))
+_IS_ELIGIBLE = _IS_READY & Job.owner.not_in(bindparam("busy"))
+_IN_LANE = (Job.course_id == bindparam("course_id")) & (Job.kind == bindparam("kind"))
+_ANY_ELIGIBLE = select(exists().where(_IS_ELIGIBLE))
+_HEAD = (
+    select(Job)
+    .options(joinedload(Job.version).joinedload(SpecVersion.assignment).lazyload("*"))
+    .where(_IS_ELIGIBLE, _IN_LANE)
+    .order_by(Job.turn, Job.id)
+    .limit(1)
+    .with_for_update(skip_locked=True, of=Job)
+)
+_AHEAD = select(func.count()).where(
+    Job.state == "queued", _IN_LANE, tuple_(Job.turn, Job.id) < tuple_(bindparam("turn"), bindparam("id"))
+)
+_LAST_TURNS = select(
+    select(Lane.turn).filter_by(course_id=bindparam("course_id"), kind=bindparam("kind")).scalar_subquery(),
+    select(func.max(Job.turn)).where(Job.owner == bindparam("owner")).scalar_subquery(),
+)
+_LANES = select(
+    Lane, exists().where(Job.state == "queued", Job.course_id == Lane.course_id, Job.kind == Lane.kind)
+).order_by(Lane.served_at)
+_RUNNING = select(Job).where(Job.state == "running").order_by(Job.started_at, Job.id)
+_LIVE_WORKERS = select(Worker).where(Worker.seen_at > bindparam("since"))
 
 
 def spelled(languages: Iterable[str]) -> str:
@@ -48,18 +73,17 @@ def enqueue(
     """A job with no member, such as each of a regrade's, uses the one share that its assignment has."""
     course_id, moment = version.assignment.course_id, now(session)
     owner = f"{kind}:assignment:{version.assignment_id}" if member_id is None else f"{kind}:member:{member_id}"
-    turn = session.scalar(select(Lane.turn).filter_by(course_id=course_id, kind=kind))
+    lane = {"course_id": course_id, "kind": kind}
+    turn, owners_turn = session.execute(_LAST_TURNS, lane | {"owner": owner}).one()
     if turn is None:
-        lane = insert(session, Lane).values(course_id=course_id, kind=kind, turn=0, served_at=moment)
-        session.execute(lane.on_conflict_do_nothing())
-    last_turn = session.scalar(select(func.max(Job.turn)).where(Job.owner == owner)) or 0
+        insert_new(session, Lane, [lane | {"turn": 0, "served_at": moment}])
     job = Job(
         kind=kind,
         course_id=course_id,
         version_id=version.id,
         submission_id=submission_id,
         owner=owner,
-        turn=max(turn or 0, last_turn + 1),
+        turn=max(turn or 0, (owners_turn or 0) + 1),
         needs=spelled(needs),
         state="queued",
         queued_at=moment,
@@ -71,24 +95,17 @@ def enqueue(
 
 
 def has_work(session: Session, languages: Collection[str]) -> bool:
-    return bool(session.scalar(select(exists().where(_ready(languages, now(session))))))
+    return bool(session.scalar(_ANY_ELIGIBLE, _eligibility(languages, now(session))))
 
 
 def take_next(session: Session, languages: Collection[str], running: Collection[Job], moment: datetime) -> Job | None:
     """The fairest job that these languages can run, locked, with its lane marked as served."""
-    ready = _ready(languages, moment)
     lanes = _lanes_in_order(session, running)
     # An owner gets a second slot only if nobody else is waiting for a first.
-    busy = {job.owner for job in running}
-    for eligible in (ready & Job.owner.not_in(busy), ready) if busy else (ready,):
+    for passed_over in (running, ()) if running else ((),):
+        eligibility = _eligibility(languages, moment, passed_over)
         for lane in lanes:
-            job = session.scalar(
-                select(Job)
-                .where(eligible, Job.course_id == lane.course_id, Job.kind == lane.kind)
-                .order_by(Job.turn, Job.id)
-                .limit(1)
-                .with_for_update(skip_locked=True)
-            )
+            job = session.scalar(_HEAD, eligibility | {"course_id": lane.course_id, "kind": lane.kind})
             if job is not None:
                 lane.turn, lane.served_at = max(lane.turn, job.turn), moment
                 return job
@@ -96,7 +113,7 @@ def take_next(session: Session, languages: Collection[str], running: Collection[
 
 
 def running_jobs(session: Session) -> list[Job]:
-    return list(session.scalars(select(Job).where(Job.state == "running").order_by(Job.started_at, Job.id)))
+    return list(session.scalars(_RUNNING))
 
 
 def should_give_way(session: Session, job_id: int, languages: Collection[str]) -> bool:
@@ -107,12 +124,11 @@ def should_give_way(session: Session, job_id: int, languages: Collection[str]) -
         return False
     if [other for other in running if other.owner == job.owner][1:][-1:] != [job]:
         return False
-    others = _ready(languages, moment - OVERLOOKED) & Job.owner.not_in({job.owner for job in running})
-    return bool(session.scalar(select(exists().where(others))))
+    return bool(session.scalar(_ANY_ELIGIBLE, _eligibility(languages, moment - OVERLOOKED, running)))
 
 
 def live_workers(session: Session) -> list[Worker]:
-    return list(session.scalars(select(Worker).where(Worker.seen_at > now(session) - WORKER_SILENCE)))
+    return list(session.scalars(_LIVE_WORKERS, {"since": now(session) - WORKER_SILENCE}))
 
 
 def can_run(workers: Iterable[Worker], needs: str) -> bool:
@@ -125,27 +141,22 @@ def progress_of(session: Session, job: Job) -> Progress | None:
         return Progress(done=job.progress_done, total=job.progress_total, title=job.progress_title)
     if job.state != "queued":
         return None
-    ahead = (
-        select(func.count())
-        .select_from(Job)
-        .filter_by(state="queued", course_id=job.course_id, kind=job.kind)
-        .where(tuple_(Job.turn, Job.id) < (job.turn, job.id))
-    )
+    place = {"course_id": job.course_id, "kind": job.kind, "turn": job.turn, "id": job.id}
     return Progress(
-        position=session.scalars(ahead).one() + 1,
+        position=session.scalars(_AHEAD, place).one() + 1,
         has_worker=can_run(live_workers(session), job.needs),
         needs=languages_in(job.needs),
     )
 
 
-def _ready(languages: Collection[str], moment: datetime) -> ColumnElement[bool]:
-    return and_(Job.state == "queued", Job.ready_at <= moment, Job.needs.in_(runnable_with(languages)))
+def _eligibility(languages: Collection[str], moment: datetime, running: Iterable[Job] = ()) -> dict[str, object]:
+    """The parameters of _IS_ELIGIBLE, which passes over the owners of `running`."""
+    return {"moment": moment, "runnable": runnable_with(languages), "busy": [job.owner for job in running]}
 
 
 def _lanes_in_order(session: Session, running: Collection[Job]) -> list[Lane]:
     """The lanes with a queued job: by the slots that they hold, then by when they were last served."""
-    waiting = exists().where(Job.state == "queued", Job.course_id == Lane.course_id, Job.kind == Lane.kind)
-    lanes = session.execute(select(Lane, waiting).order_by(Lane.served_at)).all()
+    lanes = session.execute(_LANES).all()
     course_served = {lane.course_id: lane.served_at for lane, _ in lanes}
     course_slots = Counter(job.course_id for job in running)
     lane_slots = Counter((job.course_id, job.kind) for job in running)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.course.lateness import Lateness, days_late, lateness
@@ -97,14 +98,21 @@ def attempts_of(
     session: Session, assignment: Assignment, member_ids: Collection[int] | None, lens: Lens = AS_THEY_STAND
 ) -> list[Attempt]:
     """Without practice, in no order."""
+    query = _attempts(assignment.id in lens.unmarked, assignment.id in lens.regraded, member_ids is None)
+    which = {"assignment_id": assignment.id, "live_id": assignment.live_version_id, "member_ids": [*(member_ids or ())]}
+    return list(map(Attempt._make, session.execute(query, which)))
+
+
+@cache
+def _attempts(unmarked: bool, regraded: bool, of_everyone: bool) -> Select[*tuple[Any, ...]]:
     figures = (Grading.marked_score, Grading.marked_open_points, Grading.marked_open_checks, Grading.marked_merit)
-    if assignment.id in lens.unmarked:
+    if unmarked:
         figures = (Grading.score, Grading.open_points, Grading.open_checks, Grading.merit)
     in_force: Any = Submission.grading_id
-    if assignment.id in lens.regraded:
+    if regraded:
         newer = aliased(Grading)
         newest = select(func.max(newer.id)).where(
-            newer.submission_id == Submission.id, newer.version_id + 0 == assignment.live_version_id
+            newer.submission_id == Submission.id, newer.version_id + 0 == bindparam("live_id")
         )  # "+ 0" keeps SQLite to the index on submissions: the one on versions holds the whole class
         in_force = func.coalesce(newest.correlate(Submission).scalar_subquery(), Submission.grading_id)
     query = (
@@ -113,11 +121,9 @@ def attempts_of(
         .select_from(Submission)
         .join(Job, (Job.submission_id == Submission.id) & (Job.kind == "grade"))
         .outerjoin(Grading, Grading.id == in_force)
-        .where(Submission.assignment_id == assignment.id, ~Submission.practice)
+        .where(Submission.assignment_id == bindparam("assignment_id"), ~Submission.practice)
     )
-    if member_ids is not None:
-        query = query.where(Submission.member_id.in_(member_ids))
-    return list(map(Attempt._make, session.execute(query)))
+    return query if of_everyone else query.where(Submission.member_id.in_(bindparam("member_ids")))
 
 
 def by_arrival(assignment: Assignment, due_at: datetime | None, attempts: Iterable[Attempt]) -> list[Attempt]:

@@ -26,19 +26,17 @@ def store_report(session: Session, job: Job, report: Report) -> Grading:
         submission_id=job.submission_id,
         version_id=job.version_id,
         status=report.status,
-        score=report.score,
         max_score=report.max_score,
-        open_points=report.open_points,
         created_at=now(session),
         report=zlib.compress(report.model_dump_json().encode(), level=1),
     )
-    session.add(grading)
-    session.flush()
     tally(session, grading, report)
+    session.add(grading)
+    finish(session, job)
+    session.flush()
     if job.kind == "grade" and job.submission.grading_id is None:
         job.submission.grading_id = grading.id
         settle_submission(session, job.submission, Cause(GRADER, report.status, f"submission {job.submission_id}"))
-    finish(session, job)
     return grading
 
 

@@ -67,9 +67,12 @@ def own_results(
     }
 
 
+def own_result(session: Session, actor: Actor, assignment: Assignment) -> tuple[Standing, Result]:
+    return own_results(session, actor, bound_up_with(session, assignment.course, assignment))[assignment]
+
+
 def own_row(session: Session, actor: Actor, assignment: Assignment) -> ScoreRow:
-    results = own_results(session, actor, bound_up_with(session, assignment.course, assignment))
-    return row_of(session, assignment, *results[assignment])
+    return row_of(session, assignment, *own_result(session, actor, assignment))
 
 
 def row_of(session: Session, assignment: Assignment, standing: Standing, result: Result) -> ScoreRow:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.course.access import Actor, authenticate, hashed, holder_of
+from grader.course.access import TOKEN_HOLDERS, Actor, actor_from, authenticate, hashed
 from grader.course.database import Database
 from grader.course.tables import SignIn, Token
 
@@ -27,7 +27,7 @@ def sign_in(database: Database, token: str) -> str:
 
 def signed_in(session: Session, key: str) -> Actor:
     live = select(SignIn.token_id).where(SignIn.sha256 == hashed(key), SignIn.expires_at > datetime.now(UTC))
-    return holder_of(session, Token.id == live.scalar_subquery())
+    return actor_from(session.execute(TOKEN_HOLDERS.where(Token.id == live.scalar_subquery())).first())
 
 
 def sign_out(session: Session, key: str) -> None:

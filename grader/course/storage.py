@@ -6,21 +6,22 @@ from collections.abc import Mapping
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from grader.course.database import insert
+from grader.course.database import insert_new
 from grader.course.tables import Archive, StoredEvidence
 from grader.errors import GraderError
 
+_ARCHIVE = select(Archive.content).filter_by(sha256=bindparam("sha256"))
 _EVIDENCE = select(StoredEvidence.value).filter_by(assignment_id=bindparam("assignment_id"), key=bindparam("key"))
 
 
 def save_archive(session: Session, content: bytes) -> str:
     sha256 = hashlib.sha256(content).hexdigest()
-    session.execute(insert(session, Archive).on_conflict_do_nothing(), {"sha256": sha256, "content": content})
+    insert_new(session, Archive, [{"sha256": sha256, "content": content}])
     return sha256
 
 
 def load_archive(session: Session, sha256: str) -> bytes:
-    content = session.scalars(select(Archive.content).where(Archive.sha256 == sha256)).one()
+    content: bytes = session.connection().scalars(_ARCHIVE, {"sha256": sha256}).one()
     if hashlib.sha256(content).hexdigest() != sha256:
         raise GraderError(f"The stored archive {sha256} is damaged. Restore it from a backup.")
     return content
@@ -36,4 +37,4 @@ def save_evidence(session: Session, evidence: Mapping[tuple[int, str], bytes]) -
     # In one order, so that two slots with the same evidence cannot deadlock.
     rows = [{"assignment_id": owner, "key": key, "value": evidence[owner, key]} for owner, key in sorted(evidence)]
     if rows:
-        session.connection().execute(insert(session, StoredEvidence).on_conflict_do_nothing(), rows)
+        insert_new(session, StoredEvidence, rows)

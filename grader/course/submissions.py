@@ -1,6 +1,5 @@
 """Showing a submission to each role."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.client.messages import Progress, Receipt, SubmissionState
@@ -10,10 +9,9 @@ from grader.course.lateness import days_late
 from grader.course.queue import progress_of
 from grader.course.reckoning import Result
 from grader.course.results import stored_report
-from grader.course.scores import notes_on, own_results
-from grader.course.standings import bound_up_with
+from grader.course.scores import notes_on, own_result
 from grader.course.storage import load_archive
-from grader.course.tables import Job, Standing, Submission
+from grader.course.tables import Standing, Submission
 from grader.course.tally import marks_on, with_marks
 from grader.course.terms import arrival, hidden_released, live_version, marks_released, team_standings, terms_for
 from grader.course.times import local
@@ -32,8 +30,7 @@ TEXT_SUFFIXES = (".py", ".ipynb", ".m", ".txt", ".md")
 
 def submission_state(session: Session, actor: Actor, submission: Submission) -> SubmissionState:
     """The one place that decides what of a submission an actor sees."""
-    assignment = submission.assignment
-    job = session.scalars(select(Job).filter_by(submission_id=submission.id, kind="grade")).one()
+    assignment, job = submission.assignment, submission.job
     if job.state == "done" and submission.grading is None:  # it ended since the submission was read
         session.refresh(submission)
     team, progress = team_standings(session, assignment, submission.member_id), None
@@ -85,9 +82,7 @@ def _what_counts(session: Session, actor: Actor, submission: Submission, team: l
     standing = next(each for each in team if each.member_id == submission.member_id)
     result: Result | Standing = standing
     if not actor.is_staff:
-        standing, result = own_results(session, actor, bound_up_with(session, assignment.course, assignment))[
-            assignment
-        ]
+        standing, result = own_result(session, actor, assignment)
     if result.score is None:
         return "Excused: this assignment has no score." if standing.excused else ""
     if standing.override is not None:

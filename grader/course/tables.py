@@ -126,9 +126,9 @@ class Assignment(Base):
     # None until a version passes. Not a foreign key, so that the tables can be copied in one order.
     live_version_id: Mapped[int | None]
 
-    course: Mapped[Course] = relationship()
+    course: Mapped[Course] = relationship(lazy="joined")
     live_version: Mapped["SpecVersion | None"] = relationship(
-        primaryjoin="foreign(Assignment.live_version_id) == SpecVersion.id", viewonly=True
+        primaryjoin="foreign(Assignment.live_version_id) == SpecVersion.id", viewonly=True, lazy="joined"
     )
 
 
@@ -172,8 +172,10 @@ class Submission(Base):
     grading_id: Mapped[int | None]  # the one in force; no foreign key, as with Assignment.live_version_id
     revision: Mapped[int] = mapped_column(default=0)  # grows with each change to what a marker sees
 
-    assignment: Mapped[Assignment] = relationship()
-    member: Mapped[Member | None] = relationship()
+    assignment: Mapped[Assignment] = relationship(lazy="joined")
+    job: Mapped["Job"] = relationship(
+        primaryjoin="(Job.submission_id == Submission.id) & (Job.kind == 'grade')", viewonly=True
+    )
     grading: Mapped["Grading | None"] = relationship(
         primaryjoin="foreign(Submission.grading_id) == Grading.id", viewonly=True
     )

@@ -1,15 +1,17 @@
 """A report with people's marks, and the columns that sum it up."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.course.outcomes import outcomes_of
 from grader.course.tables import Grading, StoredMark
 from grader.report.model import Mark, Report
 
+_MARKS = select(StoredMark).filter_by(submission_id=bindparam("submission_id"))
+
 
 def marks_on(session: Session, submission_id: str) -> dict[str, StoredMark]:
-    return {mark.check_id: mark for mark in session.scalars(select(StoredMark).filter_by(submission_id=submission_id))}
+    return {mark.check_id: mark for mark in session.scalars(_MARKS, {"submission_id": submission_id})}
 
 
 def with_marks(report: Report, stored: dict[str, StoredMark]) -> Report:

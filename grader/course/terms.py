@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader.course.errors import ConflictError
 from grader.course.lateness import days_after
 from grader.course.tables import AsOf, Assignment, SpecVersion, Standing
 from grader.course.times import spoken
+
+_STANDINGS = (
+    select(Standing)
+    .where(Standing.assignment_id == bindparam("assignment_id"), Standing.member_id.in_(bindparam("member_ids")))
+    .order_by(Standing.member_id)
+)
 
 
 @dataclass(frozen=True)
@@ -35,16 +41,17 @@ def team_of(standing: Standing) -> list[int]:
 
 
 def standings_of(session: Session, assignment: Assignment, member_ids: Iterable[int]) -> list[Standing]:
-    query = select(Standing).where(Standing.assignment_id == assignment.id, Standing.member_id.in_(member_ids))
-    return list(session.scalars(query.order_by(Standing.member_id)))
+    wanted = sorted(set(member_ids))
+    at_hand = [session.identity_map.get(session.identity_key(Standing, (assignment.id, each))) for each in wanted]
+    if all(at_hand):
+        return list(filter(None, at_hand))
+    return list(session.scalars(_STANDINGS, {"assignment_id": assignment.id, "member_ids": wanted}))
 
 
 def team_standings(session: Session, assignment: Assignment, member_id: int | None) -> list[Standing]:
     """Empty for the staff's own trials."""
-    own = None if member_id is None else session.get(Standing, (assignment.id, member_id))
-    if own is None:
-        return []
-    return standings_of(session, assignment, team_of(own)) if own.team else [own]
+    own = [] if member_id is None else standings_of(session, assignment, [member_id])
+    return standings_of(session, assignment, team_of(own[0])) if own and own[0].team else own
 
 
 def live_version(assignment: Assignment) -> SpecVersion:
@@ -78,6 +85,8 @@ def last_deadline(session: Session, assignment: Assignment) -> datetime | None:
 def hidden_released(session: Session, assignment: Assignment) -> bool:
     if assignment.hidden_released or assignment.release == "manual":
         return assignment.hidden_released
+    if assignment.due_at is None or assignment.due_at > datetime.now(UTC):  # spares a pass over the class
+        return False
     deadline = last_deadline(session, assignment)
     return deadline is not None and deadline < datetime.now(UTC)
 

@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import warnings
 
 import structlog
 from structlog.typing import Processor
@@ -38,7 +37,5 @@ def configure_logging() -> None:
     logging.basicConfig(level=level, handlers=[handler], force=True)
     sys.excepthook = lambda _kind, error, _trace: logging.critical("the process failed", exc_info=error)
     logging.captureWarnings(True)
-    # FastAPI silences this about its own request fields, but not for models that are built at first use.
-    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     for name in CHATTY_LIBRARIES:
         logging.getLogger(name).setLevel(logging.WARNING)

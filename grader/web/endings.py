@@ -15,7 +15,7 @@ from grader.course.broker import ENDED_CHANNEL, TIMEOUTS, redis_url
 State = TypeVar("State", SubmissionState, VersionState)
 
 # In case the announcement was lost. A class that waits must not take the processor from the slots.
-LOOK_AGAIN_SECONDS = 30
+LOOK_AGAIN_SECONDS = 60
 LOOK_AGAIN_WITHOUT_REDIS_SECONDS = 5
 RECONNECT_SECONDS = 0.25
 
@@ -57,19 +57,23 @@ class Endings:
             for event in events:
                 event.set()
 
-    async def wait(self, topic: str, seconds: float, read: Callable[[], State]) -> State:
-        """The state as soon as the job has ended, or else after `seconds`."""
+    async def wait(
+        self, topic: str, seconds: float, is_pending: Callable[[], bool], read: Callable[[], State]
+    ) -> State:
+        """The state as soon as the job has ended, or else after `seconds`. `is_pending` is the cheaper look."""
         clock = asyncio.get_running_loop().time
         deadline, ended = clock() + seconds, asyncio.Event()
-        self._waiting[topic].add(ended)  # before the first read, so that no ending falls between the two
+        self._waiting[topic].add(ended)  # before the first look, so that no ending falls between the two
         try:
-            while (state := await run_in_threadpool(read)).progress is not None:
-                if self._closing or clock() >= deadline:
-                    break
+            if not (seconds and await run_in_threadpool(is_pending)) or self._closing:
+                return await run_in_threadpool(read)
+            while True:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(ended.wait(), min(deadline - clock(), self._look_again))
                 ended.clear()
-            return state
+                state = await run_in_threadpool(read)
+                if state.progress is None or self._closing or clock() >= deadline:
+                    return state
         finally:
             self._waiting[topic].discard(ended)
             if not self._waiting[topic]:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
-from grader.course.tables import Base
+from grader.course.tables import AuditRow, Base, Course
 from tests.course.support import UNDISCOUNTED, check, from_now, work
 
 on_both = pytest.mark.parametrize("school", ["sqlite", "postgresql"], indirect=True)
@@ -244,7 +244,9 @@ def test_a_drop_can_be_undone_and_a_deletion_leaves_nothing(school):
     school.ok("instructor", "DELETE", "/api/courses/rl?confirm=rl")
     with school.database.read() as session:
         left = {t.name for t in Base.metadata.sorted_tables if session.scalar(select(func.count()).select_from(t))}
-    assert left == {"courses", "members", "tokens"} and school.ok("other-ta", "GET", "/api/me")["course"] == "other"
+        assert set(session.scalars(select(AuditRow.course_id))) == set(session.scalars(select(Course.id)))
+    assert left == {"courses", "members", "tokens", "audit"}  # the other course's
+    assert school.ok("other-ta", "GET", "/api/me")["course"] == "other"
 
 
 def test_rules_that_make_no_sense_are_refused(school):

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from grader.course import leases, queue
+from grader.course.broker import queue_name
 from grader.course.schema import migrate
 from grader.course.tables import Job
 from grader.errors import GraderError
@@ -83,6 +84,13 @@ def test_celery_wakes_the_slot_also_after_redis_lost_its_data(
     eventually(is_listening)
     broker.ring("python")
     eventually(lambda: jobs(database) == [("done", 0)] * 4)
+
+
+def test_a_rush_leaves_one_waiting_message_for_each_set_of_needs(broker, redis_server):
+    for needs in ["python"] * 20 + ["matlab"]:
+        broker.ring(needs)
+    eventually(lambda: redis_server.client.llen(queue_name("matlab")))
+    assert redis_server.client.llen(queue_name("python")) == 1
 
 
 def test_jobs_are_done_while_redis_is_down(database, start_slot, redis_server):

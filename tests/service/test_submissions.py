@@ -3,6 +3,7 @@ import random
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -150,6 +151,35 @@ def test_a_long_poll_is_woken_by_the_announcement(classroom, broker, redis_serve
         classroom.grade(55)
         broker.announce(submission)
         assert poll.result(timeout=40)["report"]["score"] == 55
+
+
+def test_a_long_poll_does_not_wait_for_what_has_ended_or_is_not_yours(classroom, monkeypatch):
+    graded = classroom.submitted()
+    classroom.grade(55)
+    failed = classroom.submitted()
+    classroom.break_next_job("The sandbox broke.")
+    queued = classroom.submitted()
+    assert classroom.state("001", queued, wait=0.01)["progress"]["position"] == 1
+    monkeypatch.setattr(endings, "suppress", lambda *errors: 1 / 0 if errors == (TimeoutError,) else suppress(*errors))
+    assert [classroom.state("001", each, wait=60)["report"]["status"] for each in (graded, failed)] == [
+        "graded",
+        "error",
+    ]
+    assert "no submission" in classroom.state("002", queued, wait=60)["detail"]
+
+
+def test_an_upload_and_its_report_take_few_statements(new_classroom, new_database):
+    migrate(database := new_database("sqlite"))
+    classroom, statements = new_classroom(database), []
+    classroom.submitted("002")
+    classroom.grade(1)
+    event.listen(database.engine, "before_cursor_execute", lambda *details: statements.append(details[2]))
+    submission = classroom.submitted()
+    assert len(statements) <= 16
+    classroom.grade(55)
+    statements.clear()
+    classroom.state("001", submission)
+    assert len(statements) <= 6
 
 
 def test_sizes_are_limited_whether_or_not_they_are_declared(classroom):

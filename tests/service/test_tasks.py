@@ -64,18 +64,14 @@ def test_a_regrade_with_other_points_and_thresholds_starts_no_sandbox(classroom,
 def test_a_job_needs_what_the_version_that_grades_it_needs(classroom, lab, tmp_path, monkeypatch):
     def go_live(spec):
         classroom.upload(pack(spec))
-        claims = [claim(classroom.database, name) for name in "ab"]
-        for held in claims:
-            if held and held.kind == "verify":
-                classroom.pass_verification(held)
-            elif held:
-                conclude(classroom.database, held, lambda session, job, held=held: leases.release(session, held))
+        classroom.pass_verification(claim(classroom.database, "verifier"))
 
     with_torch = shutil.copytree(CHEAP_SPEC, tmp_path / "spec") / "spec.yaml"
     with_torch.write_text("packages: [numpy, torch]\n" + with_torch.read_text())
     monkeypatch.setattr(lab, "languages", lambda: frozenset({"python"}))
     go_live(CHEAP_SPEC)
     submitted(classroom, solution(0))
+    claim(classroom.database, languages={"python"})  # and asks again after the upload, as if the answer had been lost
     go_live(with_torch.parent)
     held = claim(classroom.database, languages={"python"})
     with pytest.raises(UnmetNeedsError) as unmet:

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from grader.client.messages import Count, Status
 from grader.course import status
 from grader.course.tables import Course, Job
-from grader.web.context import Service, TheActor, TheService, actor_for, bearer_token
+from grader.web.context import ASSIGNMENT, Service, TheActor, TheService, actor_for, bearer_token
 
 router = APIRouter()
 
@@ -43,7 +43,7 @@ def retry_submission(service: TheService, actor: TheActor, submission_id: str) -
     return _rung(service, jobs)
 
 
-@router.post("/api/courses/{course}/assignments/{assignment}/retry")
+@router.post(f"/api{ASSIGNMENT}/retry")
 def retry_assignment(service: TheService, actor: TheActor, course: str, assignment: str) -> Count:
     with service.database.write() as session:
         jobs = status.retry_assignment(session, actor, course, assignment)

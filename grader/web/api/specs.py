@@ -29,8 +29,12 @@ async def upload_spec(
 
 @router.get("/spec-versions/{version_id}")
 async def spec_version(service: TheService, actor: TheActor, version_id: RowId, wait: Wait = 0) -> VersionState:
+    def is_pending() -> bool:
+        with service.database.read() as session:
+            return assignments.find_version(session, actor, version_id).status == "verifying"
+
     def read() -> VersionState:
         with service.database.read() as session:
             return assignments.version_state(session, assignments.find_version(session, actor, version_id))
 
-    return await service.endings.wait(topic(version_id), wait, read)
+    return await service.endings.wait(topic(version_id), wait, is_pending, read)

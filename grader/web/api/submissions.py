@@ -16,12 +16,12 @@ from grader.errors import BellmarkError
 from grader.intake.archive import MAX_ARCHIVE_BYTES
 from grader.intake.text import harmless
 from grader.report.html import report_page
-from grader.web.context import Service, TheActor, TheService, Wait, powerless_page, with_file, zip_download
+from grader.web.context import ASSIGNMENT, Service, TheActor, TheService, Wait, powerless_page, with_file, zip_download
 
 router = APIRouter(prefix="/api")
 
 
-@router.post("/courses/{course}/assignments/{assignment}/submissions", status_code=201)
+@router.post(f"{ASSIGNMENT}/submissions", status_code=201)
 async def submit(
     request: Request,
     service: TheService,
@@ -53,7 +53,11 @@ async def submit(
 
 @router.get("/submissions/{submission_id}")
 async def submission(service: TheService, actor: TheActor, submission_id: str, wait: Wait = 0) -> SubmissionState:
-    return await service.endings.wait(submission_id, wait, lambda: _state(service, actor, submission_id))
+    def is_pending() -> bool:
+        with service.database.read() as session:
+            return access.find_submission(session, actor, submission_id).job.state in ("queued", "running")
+
+    return await service.endings.wait(submission_id, wait, is_pending, lambda: _state(service, actor, submission_id))
 
 
 @router.get("/submissions/{submission_id}/report.html")
