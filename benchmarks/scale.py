@@ -1,11 +1,15 @@
-"""Every API route, page and client command with 300 and with 3,000 students: `python -m benchmarks.scale`.
+"""Every API route, page and command with 300 and with 3,000 students: `python -m benchmarks.scale`.
 
 Both classes have ten attempts a student, with real reports, and are half marked. The servers and the commands run in
 this process, so no start-up time flatters a ratio. Pictures and the pairs page's comparison are timed once they are
-kept; `similar` shows what the comparison itself takes. It exits with 1 if a page takes over three times as long.
+kept; `similar` shows what the comparison itself takes. Memory is how far the process grows during a step.
+
+It exits with 1 if a page takes over three times as long, or if any step's time or memory grows faster than the class.
 """
 
 import argparse
+import ctypes
+import gc
 import os
 import re
 import statistics
@@ -14,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -39,11 +44,19 @@ from grader.web.app import create_app
 from grader.web.context import Service
 from grader.web.limits import Limiter, Rates
 from tests.pages.support import serving
-from tests.service.support import Postgres, Redis
+from tests.service.support import Postgres, Redis, Served
 
 SIZES, ATTEMPTS = (300, 3000), 10
 MOST_FOR_A_PAGE = 3
-REPEATS, PATIENCE_SECONDS = 9, 2  # a step is repeated until either is reached
+NOISE = 1.5  # growth in step with the class may measure up to this many times more
+LEAST_MEGABYTES = 2  # less than this hides in memory that the process already has
+REPEATS, PATIENCE_SECONDS = 7, 1  # a step is repeated until either is reached
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
 
 
 class Class:
@@ -51,6 +64,7 @@ class Class:
 
     def __init__(self, stack: ExitStack, url: str, broker: Broker, material: Material, size: int) -> None:
         self.database, self.material = stack.enter_context(closing(Database(url))), material
+        self.settings = {"BELLMARK_DATABASE_URL": url, "BELLMARK_BROKER_URL": broker.url}
         migrate(self.database)
         self.tokens = enrol(self.database, size)
         play(self.database, material, ATTEMPTS, marked=0.5)
@@ -119,11 +133,16 @@ class Class:
         if isinstance(step, Ask):
             self.ask(step)
             return
+        if step == scale_steps.SERVE:
+            with closing(Served(Path(self.names["folder"], "served"), workers=0, **self.settings)) as served:
+                served.process.kill()
+            return
         variables = {"BELLMARK_URL": self.url, "BELLMARK_TOKEN": self.tokens[step.who]}
+        variables |= {} if "--data" in step.words else self.settings
         done = CliRunner(env=variables).invoke(
             bellmark, step.words.format(**self.names).split(), catch_exceptions=False
         )
-        if done.exit_code:
+        if done.exit_code != step.status:
             sys.exit(f"{step.label} failed: {done.output}")
 
     def await_the_pairs(self) -> re.Match[str]:
@@ -148,16 +167,38 @@ class Class:
             session.execute(update(Job).filter_by(kind="regrade").values(state="done"))
 
 
-def timed(classes: list[Class], step: Step, clock: Callable[[], float]) -> list[float]:
-    """Median seconds in each class. They take turns, so that a busy moment slows both."""
-    rounds: list[list[float]] = []
-    while len(rounds) < (1 if step.once else REPEATS) and sum(map(sum, rounds)) < PATIENCE_SECONDS:
-        rounds.append([])
-        for each in classes:
-            started = clock()
-            each.take(step)
-            rounds[-1].append(clock() - started)
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+def resident_megabytes(figure: str) -> float:
+    return int(re.findall(rf"{figure}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def cost_of(one: Class, step: Step, clock: Callable[[], float]) -> Cost:
+    if step == scale_steps.SERVE:
+        clock = time.perf_counter
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or a step would hide in what an earlier one has freed
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before, started = resident_megabytes("VmRSS"), clock()
+    one.take(step)
+    return Cost(clock() - started, resident_megabytes("VmHWM") - before)
+
+
+def costs(classes: list[Class], step: Step, clock: Callable[[], float]) -> list[Cost]:
+    """The median in each class. They take turns, so that a busy moment slows both."""
+    rounds: list[list[Cost]] = []
+    started = time.monotonic()
+    while not rounds or (not step.once and len(rounds) < REPEATS and time.monotonic() - started < PATIENCE_SECONDS):
+        rounds.append([cost_of(each, step, clock) for each in classes])
+    gc.freeze()  # so that collecting before each step stays quick
+    return [
+        Cost(statistics.median(cost.seconds for cost in own), statistics.median(cost.megabytes for cost in own))
+        for own in zip(*rounds, strict=True)
+    ]
+
+
+def grows_too_fast(step: Step, small: Cost, large: Cost, growth: float) -> bool:
+    most = MOST_FOR_A_PAGE if step.is_page else NOISE * growth
+    room = NOISE * growth * max(small.megabytes, LEAST_MEGABYTES)
+    return large.seconds > most * small.seconds or large.megabytes > room
 
 
 def commands(group: click.Group, prefix: str = "") -> Iterator[str]:
@@ -172,17 +213,17 @@ def not_timed(one: Class, steps: list[Step]) -> list[str]:
     routes -= {f"{step.method} {step.path}" for step in steps if isinstance(step, Ask)}
     typed = [f"{step.words} " for step in steps if not isinstance(step, Ask)]
     left = [name for name in commands(bellmark) if not any(words.startswith(f"{name} ") for words in typed)]
-    return sorted(routes) + [name for name in left if name not in scale_steps.NOT_CLIENTS]
+    return sorted(routes) + [name for name in left if name not in scale_steps.WITHOUT_A_CLASS]
 
 
-def measure(material: Material, *, postgresql: bool, clock: Callable[[], float], only: str) -> int:
+def measure(material: Material, sizes: list[int], *, postgresql: bool, clock: Callable[[], float], only: str) -> int:
     with ExitStack() as stack:
         folder = os.environ["XDG_CONFIG_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())  # for `login`
         broker = stack.enter_context(closing(Broker(stack.enter_context(closing(Redis())).url)))
         cluster = stack.enter_context(closing(Postgres())) if postgresql else None
-        urls = [cluster.new_database() if cluster else f"sqlite:///{folder}/{size}.db" for size in SIZES]
-        classes = [Class(stack, url, broker, material, size) for url, size in zip(urls, SIZES, strict=True)]
-        print(f"{'Median ms':<76}{SIZES[0]:>8}{SIZES[1]:>8}{'ratio':>7}")
+        urls = [cluster.new_database() if cluster else f"sqlite:///{folder}/{size}.db" for size in sizes]
+        classes = [Class(stack, url, broker, material, size) for url, size in zip(urls, sizes, strict=True)]
+        print(f"{'Medians':<68}{f'ms {sizes[0]}':>9}{sizes[1]:>8}{'ratio':>7}{f'MB {sizes[0]}':>9}{sizes[1]:>7}")
         slow, steps = [], []
         for step in scale_steps.STEPS:
             if isinstance(step, str):
@@ -191,11 +232,12 @@ def measure(material: Material, *, postgresql: bool, clock: Callable[[], float],
                 continue
             steps.append(step)
             if re.search(only, step.label):
-                small, large = timed(classes, step, clock)
-                print(f"{step.label[:75]:<76}{1000 * small:>8.1f}{1000 * large:>8.1f}{large / small:>7.1f}", flush=True)
-                slow += [step.label] * (step.is_page and large > MOST_FOR_A_PAGE * small)
+                small, large = costs(classes, step, clock)
+                times = f"{1000 * small.seconds:>9.1f}{1000 * large.seconds:>8.1f}{large.seconds / small.seconds:>7.1f}"
+                print(f"{step.label[:67]:<68}{times}{small.megabytes:>9.1f}{large.megabytes:>7.1f}", flush=True)
+                slow += [step.label] * grows_too_fast(step, small, large, sizes[1] / sizes[0])
         missed = not_timed(classes[0], steps)
-    print(f"Pages over {MOST_FOR_A_PAGE} times: {', '.join(slow) or 'none'}. Not timed: {', '.join(missed) or 'none'}.")
+    print(f"Grew too fast: {', '.join(slow) or 'none'}. Not timed: {', '.join(missed) or 'none'}.")
     return int(bool(slow or missed))
 
 
@@ -204,8 +246,9 @@ if __name__ == "__main__":
     parser.add_argument("--postgresql", action="store_true", help="in place of SQLite")
     parser.add_argument("--cpu", action="store_true", help="this process's CPU time, for SQLite on a busy machine")
     parser.add_argument("--only", default="", metavar="PATTERN", help="the steps whose line has this")
+    parser.add_argument("--sizes", type=int, nargs=2, default=SIZES, metavar="STUDENTS")
     options = parser.parse_args()
     with Lab() as lab:
         samples = graded_samples(load_spec(ASSIGNMENT_NAME), lab)
     chosen_clock = time.process_time if options.cpu else time.perf_counter
-    sys.exit(measure(samples, postgresql=options.postgresql, clock=chosen_clock, only=options.only))
+    sys.exit(measure(samples, options.sizes, postgresql=options.postgresql, clock=chosen_clock, only=options.only))

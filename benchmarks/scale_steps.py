@@ -8,8 +8,8 @@ from grader.web.context import ASSIGNMENT
 
 ASSIGNMENT_NAME = "cliff-walking"
 COURSE, SUBMISSION = "/courses/{course}", "/submissions/{submission_id}"
-NOT_CLIENTS = {"grade", "doctor", "serve", "worker", "backup", "restore"}
-NOT_CLIENTS |= {f"spec {name}" for name in ("list", "new", "starter", "solve", "verify", "schema")}
+WITHOUT_A_CLASS = {"grade", "doctor"}  # these read no course's data; `benchmarks.peers` times `grade` on a class
+WITHOUT_A_CLASS |= {f"spec {name}" for name in ("list", "new", "starter", "solve", "verify", "schema")}
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Command:
     words: str
     who: str = "instructor"
     once: bool = False
+    status: int = 0
     is_page = False
 
     @property
@@ -51,6 +52,7 @@ class Command:
 
 
 Step = Ask | Command
+SERVE = Command("serve", once=True)  # a process of its own: wall time until it listens, and no figure for memory
 _PERSON = {"person": "{other}", "reason": "Timed."}
 _MARK = {"seen-points:curves": "", "points:curves": "5", "comment:curves": "Timed.", "revision": "0"}
 
@@ -133,6 +135,10 @@ STEPS: list[Step | str] = [
     Command("course set rl --grace-days 2", once=True),
     Command("course create empty", who="admin", once=True),
     Command("course delete empty --confirm empty", who="admin", once=True),
+    Command("backup {folder}/backup", once=True),
+    Command("restore {folder}/backup --data {folder}/restored", once=True),
+    Command("worker --check", status=1),
+    SERVE,
     "correct_the_spec",
     Ask("POST", f"/api{ASSIGNMENT}/regrade", once=True),
     "finish_the_regrade",
