@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-import chardet
-
 from grader.errors import BellmarkError
 from grader.intake.numerals import Notation
 
@@ -99,6 +97,8 @@ def _decode(data: bytes) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise TableError(f"The file is {kind}, not CSV. Save or export the table as CSV (UTF-8).")
+    import chardet  # slow to load, and most gradings read no table
+
     guess = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_UNICODE + _CODE_PAGES)
     text = data.decode(guess["encoding"] or "utf-8", errors="replace")
     if "\0" in text:
