@@ -1,5 +1,6 @@
 """The function contract, and reports on M-files."""
 
+import numpy as np
 import pytest
 
 from grader.runtimes.base import Call, Target
@@ -124,6 +125,14 @@ def test_a_right_planner_passes(grader_for, returns, variable):
     spec = maze("values", f"kind: planner, function: plan, returns: {returns}, gamma: 0.9")
     check = checks_of(grader_for(spec), {"plan.m": PLANNER.replace("RESULT", variable)})["check"]
     assert check.status == "passed", (check.message, check.found)
+
+
+def test_a_large_model_arrives_whole_and_costs_none_of_the_limit(lab):
+    model = np.random.default_rng(0).random((500, 4, 500))
+    files = {"pick.m": "function x = pick(P)\nx = [size(P), P(2, 3, 5), P(end)];\nend"}
+    call = Call(Target("pick", ("P",)), {"P": model}, seed=0)
+    evidence = lab.run(OctaveRuntime().program(submission_of(files), "pick.m", call), Limits(cpu_seconds=5))
+    assert evidence.arrays["result"].tolist() == [[500, 4, 500, model[1, 2, 4], model[-1, -1, -1]]]
 
 
 def test_a_time_out_goes_to_a_ta(grader_for):

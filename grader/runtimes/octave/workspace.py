@@ -28,24 +28,6 @@ _CALLS_BY_NAME = frozenset({"eval", "evalc", "feval", "str2func"})
 _NEEDS_FRAME = frozenset({"persistent", "narginchk", "varargin", "varargout"})
 
 
-def literal(value: Any) -> str:
-    """`value` as an Octave expression. A mapping becomes a struct, and a list a cell row."""
-    if value is None:
-        return "[]"
-    if isinstance(value, str):
-        return quote(value) if value.isprintable() else f"char({list(value.encode(errors='replace'))})"
-    if isinstance(value, Mapping):
-        return "struct(" + ", ".join(f"'{key}', {{{literal(item)}}}" for key, item in value.items()) + ")"
-    if isinstance(value, list):
-        return "{" + ", ".join(map(literal, value)) + "}"
-    array = np.asarray(value, dtype=np.float64)
-    if array.ndim == 0:
-        return repr(array.item())
-    shape = array.shape if array.ndim > 1 else (array.size, 1)
-    numbers = " ".join(map(repr, array.ravel(order="F").tolist()))
-    return f"reshape(sscanf('{numbers}', '%f'), {list(shape)})"
-
-
 def _inside(path: str) -> str:
     return str(PurePosixPath(WORK_FOLDER, path))
 
@@ -89,7 +71,28 @@ class Workspace:
         self._add_other_spellings()
         script = call.target.script
         request = self._request() | (self._script_request(script) if script else self._function_request())
-        self._generate("last/bm_setup", f"1;\nfunction request = bm_request()\nrequest = {literal(request)};\nend\n")
+        setup = f"1;\nfunction request = bm_request()\nrequest = {self._literal(request)};\nend\n"
+        self._generate("last/bm_setup", setup)
+
+    def _literal(self, value: Any) -> str:
+        """`value` as an Octave expression. A mapping becomes a struct, a list a cell row and a tuple a row."""
+        if value is None:
+            return "[]"
+        if isinstance(value, str):
+            return quote(value) if value.isprintable() else f"char({list(value.encode(errors='replace'))})"
+        if isinstance(value, Mapping):
+            return "struct(" + ", ".join(f"'{key}', {{{self._literal(item)}}}" for key, item in value.items()) + ")"
+        if isinstance(value, list):
+            return "{" + ", ".join(map(self._literal, value)) + "}"
+        if isinstance(value, tuple):
+            return str(list(value))
+        array = np.asarray(value, dtype=np.float64)
+        if array.ndim == 0:
+            return repr(array.item())
+        # Not as text: the time that Octave takes to parse a line grows with the square of its length.
+        path = f"{GENERATED}/{len(self.files)}.array"
+        self.files[path] = array.tobytes(order="F")
+        return f"bm_take_array('{_inside(path)}', {list(array.shape if array.ndim > 1 else (array.size, 1))})"
 
     def _runnable(self, path: str) -> str:
         return str(PurePosixPath(path).parent / f"{self.context.moved.get(stem(path), stem(path))}.m")
@@ -107,7 +110,7 @@ class Workspace:
                 "origin": origin,
                 "variables": sorted(variables),
                 "malformed": has_syntax_error(outline),
-                "raising_lines": np.array(_raising_lines(outline)),
+                "raising_lines": tuple(_raising_lines(outline)),
             }
         )
 
