@@ -14,12 +14,12 @@ Reward = Annotated[float, Field(ge=-1e12, le=1e12)]
 Place = tuple[str | int, ...]
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> object:
     return [value] if isinstance(value, str | int) else value
 
 
-Words = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
-Numbers = Annotated[tuple[int, ...], BeforeValidator(_listed, json_schema_input_type=int | list[int])]
+Words = Annotated[tuple[str, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
+Numbers = Annotated[tuple[int, ...], BeforeValidator(listed, json_schema_input_type=int | list[int])]
 
 
 class Declaration(BaseModel):

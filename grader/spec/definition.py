@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.json_schema import GenerateJsonSchema
 
 from grader.checks import AnyCheck
 from grader.checks.support.base import Check, RunCheck
-from grader.declaration import Declaration, FieldError, Name, Words, likely_meant, within
+from grader.declaration import Declaration, FieldError, Name, Words, likely_meant, listed, within
 from grader.runs import AnyRun
 from grader.runtimes.base import Language
 from grader.worlds import AnyWorld
+
+Languages = Annotated[tuple[Language, ...], BeforeValidator(listed, json_schema_input_type=Language | list[Language])]
 
 _ALWAYS_ALLOWED = ("numpy", "gymnasium")  # students are handed arrays and an env
 _IMPORTED_AS = {"pytorch": "torch", "scikit-learn": "sklearn", "pillow": "PIL", "opencv-python": "cv2"}
@@ -31,7 +33,7 @@ class Definition(Declaration):
     name: Name = Field(description="The assignment takes this name.")
     title: Annotated[str, Field(min_length=1, max_length=200)]
     points: float = Field(100, gt=0, description="The checks' points must add up to this.")
-    languages: tuple[Language, ...] = Field(("python",), min_length=1)
+    languages: Languages = Field(("python",), min_length=1)
     packages: Annotated[Words, Field(max_length=100), AfterValidator(_importable)] | None = Field(
         None,
         description="What Python code may import beside the standard library, NumPy and Gymnasium. "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydantic import Field, model_validator
 
 from grader.declaration import FieldError, Numbers, Words
 from grader.evidence import Ending
-from grader.intake.tables import Row, Table, TableError, read_matrix, read_table
+from grader.intake.tables import Matrix, Row, Table, TableError, fold, read_matrix, read_table
 from grader.worlds.base import MAX_ACTIONS, FixedWorld, Instance, Sources
 from grader.worlds.models import model_world
 from reference.mdp import Floats, World
@@ -68,8 +69,8 @@ class MatricesWorld(FixedWorld):
             with _blaming(path, "transitions"):
                 by_action.append(read_matrix(sources.files[path], (self.states, self.states)).values)
         with _blaming(self.rewards, "rewards"):
-            rewards = read_matrix(sources.files[self.rewards], (self.states, len(by_action))).values
-        model = listed(np.stack(by_action, axis=1), np.array(rewards))._asdict()
+            rewards = read_matrix(sources.files[self.rewards], (self.states, len(by_action)))
+        model = listed(np.stack(by_action, axis=1), _in_the_order_of(self.transitions, rewards))._asdict()
         model |= {name: model[name] + self.count_from for name in Transitions._fields[:3]}
         with _blaming(", ".join(self.transitions), "transitions"):
             return self._world(model | {"n_states": np.array(self.states)})
@@ -116,6 +117,13 @@ def _blaming(path: str, field: str) -> Iterator[None]:
         yield
     except (TableError, ValueError, OverflowError) as error:
         raise FieldError(f"{path}: {error}", field) from None
+
+
+def _in_the_order_of(paths: tuple[str, ...], rewards: Matrix) -> Floats:
+    """Columns that are named after the actions' files go by name, and any others by position."""
+    actions, header = [fold(PurePosixPath(path).stem) for path in paths], [*map(fold, rewards.header)]
+    by_name = sorted(set(actions)) == sorted(header)
+    return np.array(rewards.values)[:, [*map(header.index, actions)] if by_name else slice(None)]
 
 
 def _columns_of(table: Table) -> dict[str, Floats]:

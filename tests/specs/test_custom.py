@@ -8,7 +8,7 @@ from grader.errors import GraderError, SpecError
 from grader.grading import Grader
 from grader.local import Work, grade_all
 from grader.verify import quick_verify
-from tests.checks.support import checks_of, spec_from, zipped
+from tests.checks.support import Memory, checks_of, spec_from, zipped
 
 SPEC = """
 name: custom
@@ -43,10 +43,6 @@ def custom(judge=JUDGE, text=SPEC, **files):
     return spec_from(text, {"generator.py": GENERATOR, "checks.py": judge, **files})
 
 
-class Kept(dict):
-    put = dict.__setitem__
-
-
 @pytest.mark.parametrize(
     ("code", "status", "score", "message"),
     [
@@ -79,7 +75,7 @@ def test_its_text_about_a_hidden_world_stays_hidden(grader_for):
 
 
 def test_a_regrade_starts_no_sandbox_until_the_code_changes(lab, monkeypatch):
-    store, files = Kept(), {"solution.py": RIGHT}
+    store, files = Memory(), {"solution.py": RIGHT}
     checks_of(Grader(custom(), b"", lab, store), files)
     with monkeypatch.context() as patch:
         patch.setattr(lab, "run", None)
@@ -103,7 +99,7 @@ def test_a_regrade_starts_no_sandbox_until_the_code_changes(lab, monkeypatch):
     ids=range(9),
 )
 def test_its_failure_is_never_a_score_and_is_not_stored(lab, judge, words):
-    store = Kept()
+    store = Memory()
     with pytest.raises(GraderError, match=r"judge\(\) of the spec's checks\.py failed") as caught:
         checks_of(Grader(custom(judge), b"", lab, store), {"solution.py": RIGHT})
     assert words in str(caught.value)

@@ -181,6 +181,10 @@ def test_however_it_is_saved_it_is_the_same_spec(saved):
     assert meaning(spec_from(saved)) == meaning(spec_from(SPEC))
 
 
+def test_one_language_needs_no_list():
+    assert spec_from(SPEC + "languages: matlab").definition.languages == ("matlab",)
+
+
 def test_a_world_may_be_called_map():
     assert "map" in spec_from(edited({"  maze:": "  map:"})).definition.worlds
 

@@ -76,6 +76,10 @@ FORMS = {
             )
         },
     ),
+    "rewards named after the actions' files": (
+        "transitions: [run.csv, stop.csv], rewards: r.csv, states: 3",
+        {"run.csv": csv(P[:, 0]), "stop.csv": csv(P[:, 1]), "r.csv": "Stop,Run\n" + csv(R[:, ::-1])},
+    ),
     "a CSV file an action": (
         "transitions: [a.csv, b.csv], rewards: r.csv, states: 3",
         {"a.csv": csv(P[:, 0]), "b.csv": csv(P[:, 1]), "r.csv": "run,stop\n" + csv(R)},

@@ -1,6 +1,7 @@
 """`bellmark spec new` and `schema`."""
 
 import json
+import shlex
 from pathlib import Path
 
 import click
@@ -21,7 +22,8 @@ def new(folder: Path, algorithm: str, world: str) -> None:
     Any algorithm goes with any world. `custom` shows how to write a check, or a generator of worlds, in Python.
     """
     write_new_files(folder, new_spec_files(name_for(folder), algorithm, world))
-    tell(f"Change spec.yaml and handout.md as you like, and then run: bellmark spec verify {folder}", err=False)
+    command = shlex.join(("bellmark", "spec", "verify", str(folder)))
+    tell(f"Change spec.yaml and handout.md as you like, and then run: {command}", err=False)
 
 
 @click.command()
