@@ -68,7 +68,7 @@ def cpu_seconds(service: Served) -> dict[str, float]:
 
 def cpu_each(before: dict[str, float], after: dict[str, float], submissions: int) -> str:
     shares = (f"{who} {1000 * (after[who] - before[who]) / submissions:.1f}" for who in after)
-    return f"ms of a core for each submission: {', '.join(shares)}"
+    return f"ms of a core for each one graded: {', '.join(shares)}"
 
 
 def timed(*arguments: str | Path, **variables: str) -> tuple[float, float, str]:
