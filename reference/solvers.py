@@ -231,7 +231,7 @@ def _cautious_policy(mdp: MDP) -> Integers:
     It idles wherever idling is free for ever, and elsewhere heads for such a state or a terminal one.
     """
     idle = sustainable(mdp, mdp.allowed & (mdp.expected_rewards == 0))
-    resting = idle.any(axis=1)
+    resting = np.asarray(idle.any(axis=1))
 
     safe = mdp.allowed
     while True:
