@@ -48,9 +48,9 @@ from tests.service.support import Postgres, Redis, Served
 
 SIZES, ATTEMPTS = (300, 3000), 10
 MOST_FOR_A_PAGE = 3
-NOISE = 1.5  # growth in step with the class may measure up to this many times more
-LEAST_MEGABYTES = 2  # less than this hides in memory that the process already has
-REPEATS, PATIENCE_SECONDS = 7, 1  # a step is repeated until either is reached
+NOISE = 1.5  # a time that grows in step with the class may measure up to this many times more
+UNSEEN_MEGABYTES = 7  # fit in the gaps of Python's heap, as tracemalloc showed; it is too slow to use here
+REPEATS, PATIENCE_SECONDS = 7, 1  # what is not a page is repeated only while patience lasts
 
 
 @dataclass(frozen=True)
@@ -179,15 +179,20 @@ def cost_of(one: Class, step: Step, clock: Callable[[], float]) -> Cost:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, started = resident_megabytes("VmRSS"), clock()
     one.take(step)
-    return Cost(clock() - started, resident_megabytes("VmHWM") - before)
+    cost = Cost(clock() - started, max(resident_megabytes("VmHWM") - before, 0))
+    if step == scale_steps.COMPARE_AGAIN:
+        one.await_the_pairs()  # or that would slow the next
+    return cost
 
 
 def costs(classes: list[Class], step: Step, clock: Callable[[], float]) -> list[Cost]:
     """The median in each class. They take turns, so that a busy moment slows both."""
     rounds: list[list[Cost]] = []
     started = time.monotonic()
-    while not rounds or (not step.once and len(rounds) < REPEATS and time.monotonic() - started < PATIENCE_SECONDS):
+    for _ in range(1 if step.once else REPEATS):
         rounds.append([cost_of(each, step, clock) for each in classes])
+        if not step.is_page and time.monotonic() - started > PATIENCE_SECONDS:
+            break
     gc.freeze()  # so that collecting before each step stays quick
     return [
         Cost(statistics.median(cost.seconds for cost in own), statistics.median(cost.megabytes for cost in own))
@@ -197,7 +202,7 @@ def costs(classes: list[Class], step: Step, clock: Callable[[], float]) -> list[
 
 def grows_too_fast(step: Step, small: Cost, large: Cost, growth: float) -> bool:
     most = MOST_FOR_A_PAGE if step.is_page else NOISE * growth
-    room = NOISE * growth * max(small.megabytes, LEAST_MEGABYTES)
+    room = growth * (small.megabytes + UNSEEN_MEGABYTES)
     return large.seconds > most * small.seconds or large.megabytes > room
 
 

@@ -53,6 +53,7 @@ class Command:
 
 Step = Ask | Command
 SERVE = Command("serve", once=True)  # a process of its own: wall time until it listens, and no figure for memory
+COMPARE_AGAIN = Ask("POST", f"{ASSIGNMENT}/similar", form={"sent": "yes"}, once=True)
 _PERSON = {"person": "{other}", "reason": "Timed."}
 _MARK = {"seen-points:curves": "", "points:curves": "5", "comment:curves": "Timed.", "revision": "0"}
 
@@ -145,8 +146,7 @@ STEPS: list[Step | str] = [
     Ask("GET", f"/api{ASSIGNMENT}/regrade"),
     Command("regrade {where}"),
     Ask("POST", f"/api{ASSIGNMENT}/regrade/apply", json={"version": 2}, once=True),
-    Ask("POST", f"{ASSIGNMENT}/similar", form={"sent": "yes"}, once=True),
-    "await_the_pairs",
+    COMPARE_AGAIN,
     Ask("POST", "/sign-out", form={"sent": "yes"}, once=True),
     Ask("POST", "/sign-in", form={"token": "{token}"}),
     Ask("DELETE", f"/api{COURSE}", query={"confirm": "rl"}, once=True),

@@ -1,5 +1,6 @@
 """The pages of a class of 300, in Chromium."""
 
+import re
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -51,7 +52,7 @@ def test_each_figure_of_the_overview_leads_to_that_many_students(large, open_as)
         assert f"<b>{count} student" in page.request.get(link).text(), link
     failing = sum(row["raw_score"] is not None and row["raw_score"] < 70 for row in large.rows)
     assert [count for link, count in figures if link.endswith("failed=values")] == [failing]
-    page.get_by_role("link", name="List all").click()
+    page.get_by_role("link", name=re.compile(r"List \d+ students")).click()
     expect(page.locator("tbody td:first-child")).to_have_text([r["id"] for r in large.rows if not r["attempts"]])
 
 
