@@ -111,6 +111,12 @@ def test_the_start(instances, fields, start, expected):
     assert public.world.mdp.start.tolist() == expected
 
 
+@pytest.mark.parametrize("name", ["start_state", "s0", "InitialState", "start_distribution"])
+def test_the_start_under_another_name(instances, name):
+    (public,) = instances("kind: matrices, file: m.npz", {"m.npz": npz(P=P, R=R, initial_q=R, **{name: 1})})
+    assert public.world.mdp.start.tolist() == [0, 1, 0]
+
+
 def test_a_table_of_next_states_and_hidden_files(instances):
     files = {"m.npz": npz(P=P, R=R), "h.npz": npz(next_state=[[0, 1], [1, 1]], reward=[[-1, 7], [0, 0]])}
     (hidden,) = instances("kind: matrices, file: m.npz, hidden: h.npz", files, hidden=True)

@@ -1,5 +1,6 @@
 """A model's matrices, as people lay them out, become a list of transitions."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,18 @@ from .failures import ContractError
 
 _MOST_TRANSITIONS = 180_000  # five numbers each must fit in one message
 _COLUMNS = ("state", "action", "next_state", "probability", "reward")
-_SPELLINGS = {"t": "p", "transitions": "p", "r": "reward", "rewards": "reward", "next_states": "next_state"}
+_SPELLINGS = {
+    **{"t": "p", "transitions": "p", "r": "reward", "rewards": "reward", "next_states": "next_state"},
+    **dict.fromkeys(("s0", "mu0", "p0", "d0", "rho0", "isd"), "start"),
+    **dict.fromkeys(("done", "absorbing"), "terminal"),
+}
+_START_OR_TERMINAL = re.compile(r"(?:is_?)?(?:(start|init|initial)|terminal|goal)s?_?(?:states?|dist\w*|prob\w*|mask)?")
 _AXES = {"state, action, next": (0, 1, 2), "action, state, next": (1, 0, 2), "state, next, action": (0, 2, 1)}
 
 
 def as_transitions(given: dict[str, Any], axes: str | None, first: int) -> dict[str, Any]:
     """The five columns, with states and actions from `first`, and what is said of terminal states and the start."""
-    variables = {_SPELLINGS.get(name.lower(), name.lower()): value for name, value in given.items()}
+    variables = _by_meaning(given)
     if "reward" not in variables or not variables.keys() & {"p", "next_state"}:
         raise ContractError(f"It holds {', '.join(given) or 'nothing'}. Call the matrices P and R.")
     if "p" in variables:
@@ -32,6 +38,18 @@ def as_transitions(given: dict[str, Any], axes: str | None, first: int) -> dict[
     if len(start) == n_states > 1 and start.max() <= 1:
         return model | {"start_chances": start / max(start.sum(), 1) if np.isin(start, (0, 1)).all() else start}
     return model | {"start": start}
+
+
+def _by_meaning(given: dict[str, Any]) -> dict[str, Any]:
+    """A start that went unread would make another world in silence."""
+    names: dict[str, str] = {}
+    for name in given:
+        meaning = _SPELLINGS.get(name.lower(), name.lower())
+        if spelled := _START_OR_TERMINAL.fullmatch(meaning):
+            meaning = "start" if spelled[1] else "terminal"
+        if names.setdefault(meaning, name) != name:
+            raise ContractError(f"Both {names[meaning]} and {name} could be `{meaning}`. Keep one of them.")
+    return {meaning: given[name] for meaning, name in names.items()}
 
 
 def _from_columns(variables: dict[str, Any], first: int) -> dict[str, Any]:
