@@ -23,7 +23,6 @@ _FORMULAS: dict[str, Formula] = {
     "reward-discounted": lambda q, r, v, a, g: q + a * (g * (r + v) - q),
     "reward-left-out": lambda q, r, v, a, g: q + a * (g * v - q),
     "reward-clipped": lambda q, r, v, a, g: q + a * (min(max(r, -1), 1) + g * v - q),
-    "integer-table": lambda q, r, v, a, g: int(int(q) + a * (r + g * int(v) - int(q))),
 }
 _RATES: dict[str, Callable[[Rates], Rates]] = {
     "no-discount": lambda rates: replace(rates, gamma=1),
@@ -110,6 +109,7 @@ def _one_step_mistakes(ahead: Ahead) -> Iterator[tuple[str, Update]]:
 
     for name, formula in _FORMULAS.items():
         yield name, _with_formula(ahead, formula)
+    yield "integer-table", _in_whole_numbers(right)
     for masked in (True, False):
         yield "bootstraps-from-same-state", instead(partial(_staying, masked))
     yield "updates-next-state", instead(lambda e, i: e[i]._replace(state=e[i].next_state))
@@ -181,6 +181,20 @@ def _with_rates(update: Update, change: Callable[[Rates], Rates]) -> Update:
 
     def wrong(q: Table, episode: list[Step], position: int, rates: Rates) -> None:
         update(q, episode, position, changed.get(rates) or changed.setdefault(rates, change(rates)))
+
+    return wrong
+
+
+def _in_whole_numbers(update: Update) -> Update:
+    is_converted = False
+
+    def wrong(q: Table, episode: list[Step], position: int, rates: Rates) -> None:
+        nonlocal is_converted
+        if not is_converted:
+            q[:], is_converted = [[float(int(value)) for value in row] for row in q], True
+        update(q, episode, position, rates)
+        row, action = q[episode[position].state], episode[position].action
+        row[action] = int(row[action])
 
     return wrong
 

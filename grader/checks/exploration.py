@@ -118,7 +118,7 @@ class _Round:
         bug = name_bug(small + large)
         # A learner that reads the row of another state looks as if it acted at random.
         may_misread_state = not self._diagnosis.right and self._diagnosis.bug in (None, "state-not-advanced")
-        return None if may_misread_state and bug in ("always-random", "explores-by-episode") else bug
+        return None if may_misread_state and bug == "always-random" else bug
 
     def _failure(self, bug: str | None, samples: list[Choices]) -> Verdict:
         what, hint = BUGS[bug] if bug else (f"does not choose its actions by {self._strategy}", "{rule}")

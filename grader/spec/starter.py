@@ -1,12 +1,12 @@
 """What students start from: the handout, the spec's starter folder, and its public worlds as data."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any
 
 from grader.runs.custom import CustomRun
 from grader.runs.truth import Truth
+from grader.runtimes.mat_files import mat_file
 from grader.spec.loading import Spec
 from grader.worlds.base import Instance
 from grader.worlds.grid import GridWorld
@@ -16,7 +16,6 @@ from reference.mdp import World
 HANDOUT = "handout.md"
 
 FOR_STUDENTS = Path(__file__).parent / "for_students"
-_MAT_HEADER_TEXT = 116
 _WORLD_READERS = {"python": "worlds.py", "matlab": "World.m"}
 
 
@@ -27,8 +26,8 @@ def starter_files(spec: Spec, truth: Truth) -> dict[str, bytes]:
         for name, declared in spec.definition.worlds.items():
             public = truth.instances_of_world(name, hidden=False)[0]
             if isinstance(declared, RewardMatrices):
-                files["task1.mat"] = _mat_file(reward=declared.task1(truth).matrix)
-                files["qeval.mat"] = _mat_file(qevalreward=public.matrix)
+                files["task1.mat"] = mat_file(reward=declared.task1(truth).matrix)
+                files["qeval.mat"] = mat_file(qevalreward=public.matrix)
                 continue
             extras = {"extras": _given_extras(spec, name, public)}
             worlds.append(_as_data(name, {}, public.world) | extras)
@@ -59,12 +58,3 @@ def _as_data(name: str, settings: dict[str, bool | float], world: World) -> dict
         "directions": layout.directions if layout else [],
         **{table: getattr(mdp, table).tolist() for table in tables},
     }
-
-
-def _mat_file(**variables: Any) -> bytes:
-    from scipy.io import savemat
-
-    buffer = io.BytesIO()
-    savemat(buffer, variables)
-    # The header's text has the time in it, and the same spec must give the same files.
-    return b"MATLAB 5.0 MAT-file".ljust(_MAT_HEADER_TEXT) + buffer.getvalue()[_MAT_HEADER_TEXT:]

@@ -196,3 +196,8 @@ def test_the_same_seed_gives_the_same_checks(grader_for, sample):
 def test_a_table_1_that_was_not_filled_in_earns_nothing_by_itself(grader):
     check = checks_of(grader, handed_in(others={"table1.csv": table1([""] * 8)}))["table"]
     assert (check.status, check.score) == ("review", 0)
+
+
+def test_python_that_loads_the_courses_file_need_not_hand_it_back(grader):
+    code = "from scipy.io import loadmat\nN = len(loadmat('task1.mat')['reward'])\n" + EXACT.format("path[:N]")
+    assert failures(checks_of(grader, handed_in(others={"solution.py": code}))) == {}

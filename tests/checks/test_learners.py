@@ -103,9 +103,20 @@ def test_code_that_needs_the_handouts_many_episodes_is_judged_by_its_rule(grader
     assert (checks["rule"].score, checks["rule"].bug, checks["exploration"].status) == (bug is None, bug, "passed")
 
 
-def test_a_second_table_may_follow_q(corridor):
-    code = edited({"return q\n": "return q, np.ones_like(q)\n"})
-    assert corridor.grade("s.zip", zipped({"solution.py": code})).score == 3
+@pytest.mark.parametrize(
+    ("result", "score"),
+    [
+        ("q, np.ones_like(q)", 3),
+        ("q.astype(np.float32).round(1)", 3),
+        ("{cell: value for cell, value in np.ndenumerate(q) if value != initial_q[cell]}, []", 3),
+        ("{s: dict(enumerate(row)) for s, row in enumerate(q)}", 3),
+        ("dict(enumerate(q.argmax(axis=1)))", 0),
+        ("{'Q': q}", 0),
+    ],
+)
+def test_the_forms_in_which_q_may_be_returned(corridor, result, score):
+    code = edited({"return q\n": f"return {result}\n"})
+    assert corridor.grade("s.zip", zipped({"solution.py": code})).score == score
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,17 @@
 """Naming what a learner does in place of the exploration that was asked for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from reference.choices import Behaviour, Choices, epsilon_greedy, evidence_against, softmax
+from reference.choices import Behaviour, Choices, epsilon_greedy, evidence_against, right_behaviours, softmax
 from reference.mdp import Floats
 from reference.statistics import log_evidence, rejects
 
 # A wrong behaviour is named if the evidence against it is weaker than this. The true one nearly always is.
 _FITS = 1e-3
-_CERTAIN = 1e-9
 _LEAST_OWN_RATE = 0.03
 _OWN_TEMPERATURES = np.geomspace(0.05, 50, 61)
 
@@ -38,6 +38,10 @@ BUGS: dict[str, tuple[str, str]] = {
         "chooses its actions from initial_q, and not from what it has learned",
         "{rule}",
     ),
+    "acts-on-previous-state": (
+        "chooses its next action by the values of the state that it has left",
+        "Choose a2 from the row of s2, the state that env.step(a) returned.",
+    ),
     "temperature-multiplied": ("multiplies by the temperature, where it should divide", "{rule}"),
     "temperature-ignored": ("uses the same temperature whatever it is given", _AS_GIVEN),
     "softmax-sign": ("makes the actions with the lowest values the likeliest", "{rule}"),
@@ -61,9 +65,9 @@ def name_bug(frozen: Sequence[Choices]) -> str | None:
         return "never-explores"
     if any(map(decays, frozen)):
         return "exploration-decays"
-    if all(map(_by_episode, frozen)):
-        return "explores-by-episode"
     fitting = {name for name, wrong in _wrong_behaviours(frozen) if fits([wrong], frozen)}
+    if fits(right_behaviours(frozen[0].temperature is not None), [_from_the_state_before(c) for c in frozen]):
+        fitting.add("acts-on-previous-state")
     # Choosing at random is also the extreme of an epsilon or a temperature of one's own.
     return "always-random" if "always-random" in fitting else fitting.pop() if len(fitting) == 1 else None
 
@@ -83,13 +87,21 @@ def decays(choices: Choices) -> bool:
     return False
 
 
-def _by_episode(choices: Choices) -> bool:
-    """After an exploring step it explores as if at random, and far more than it does on the whole."""
-    again = choices.explored[np.append(False, choices.explored[:-1]) & ~choices.first]
-    n_actions = choices.rows.shape[1]
-    at_random = np.full(len(again), 1 - 1 / n_actions), np.ones(len(again))
-    usual = np.zeros(len(again)), np.full(len(again), choices.explored[choices.first].mean())
-    return not rejects(log_evidence(again, *at_random), _FITS) and rejects(log_evidence(again, *usual), _CERTAIN)
+def _from_the_state_before(choices: Choices) -> Choices:
+    return replace(choices, rows=np.where(choices.first[:, None], choices.rows, np.roll(choices.rows, 1, axis=0)))
+
+
+def _by_episode(among_all: bool, choices: Choices) -> Floats:
+    """An episode is random with probability epsilon. Each greedy step makes that less likely, and any other certain."""
+    greedy_by_luck = 1 / choices.rows.shape[1] if among_all else 0.0
+    chances, is_random = [], choices.epsilon
+    for first, explored in zip(choices.first, choices.explored, strict=True):
+        is_random = choices.epsilon if first else is_random
+        chances.append(is_random)
+        lucky = is_random * greedy_by_luck
+        is_random = 1.0 if explored or is_random == 1 else lucky / (lucky + 1 - is_random)
+    share = np.array(chances)[:, None]
+    return np.asarray(share * epsilon_greedy(choices, 1, among_all) + (1 - share) * (choices.ranks == 0))
 
 
 def _wrong_behaviours(frozen: Sequence[Choices]) -> Iterator[tuple[str, Behaviour]]:
@@ -104,6 +116,7 @@ def _wrong_behaviours(frozen: Sequence[Choices]) -> Iterator[tuple[str, Behaviou
         return
     for among_all in (True, False):
         yield "epsilon-inverted", partial(_with_epsilon, among_all, -1, 0)
+        yield "explores-by-episode", partial(_by_episode, among_all)
         yield "prefers-worst", partial(_with_epsilon, among_all, 1, -1)
     rate = float(np.concatenate([choices.explored for choices in frozen]).mean())
     if rate >= _LEAST_OWN_RATE:

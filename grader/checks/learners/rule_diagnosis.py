@@ -155,7 +155,11 @@ def _read_from_cells(training: Training) -> Diagnosis:
             return _with_own_rates(own)
         if _alpha_decays(training, clean, values):
             return Diagnosis(False, "alpha-decays")
-    return Diagnosis(False, "redrawn-action" if _bootstraps_from_some_action(training, clean) else None)
+    if not _bootstraps_from_some_action(training, clean):
+        return Diagnosis(False)
+    trace = training.trace
+    changes_action = (trace.actions != np.roll(trace.actions, 1))[~trace.first].any()
+    return Diagnosis(False, "redrawn-action" if changes_action else "action-not-advanced")
 
 
 def _own_rates(training: Training, clean: list[_CleanStep], values: list[float]) -> dict[str, float]:

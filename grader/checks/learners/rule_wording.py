@@ -102,6 +102,7 @@ BUGS: dict[str, tuple[str, str]] = {
         "Update Q[s, a] before you set s = s2.",
     ),
     "state-not-advanced": ("stays in the episode's first state", "Set s = s2 at the end of each step."),
+    "action-not-advanced": ("repeats the episode's first action in every step", "Set a = a2 at the end of each step."),
     "last-step-skipped": ("makes no update on the step that ends an episode", _LAST),
     "last-reward-dropped": ("leaves the reward out on the step that ends an episode", _LAST),
     "last-step-overwrites": ("sets Q to the reward on the step that ends an episode, without alpha", _LAST),

@@ -15,6 +15,7 @@ from reference.trace import Trace
 
 # Hundreds of times what single precision loses, and a thousandth of what any wrong rule changes.
 _TOLERANCE = 5e-5
+_MOST_DECIMALS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,17 @@ class Training:
         sizes = (np.abs(self.task.initial_q).max(), np.abs(self.trace.rewards).max(initial=0))
         return _TOLERANCE * max(float(max(sizes)), 1e-6)
 
+    @cached_property
+    def _rounding(self) -> float:
+        """What a table that was rounded for printing, as it was returned, may have lost."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = ((self.q * 10**places, places) for places in range(_MOST_DECIMALS + 1))
+            places = next((places for q, places in scaled if np.allclose(q, q.round(), rtol=2e-7, atol=0)), None)
+        return 0.5 / 10**places if places else 0.0  # whole numbers are no table of values
+
     def mismatches(self, low: Floats, high: Floats | None = None) -> Flags:
         """The cells of the returned table that lie outside the bounds. Terminal states' rows are free."""
-        margin = self.precision + _TOLERANCE * np.abs(self.q)
+        margin = self.precision + self._rounding + _TOLERANCE * np.abs(self.q)
         inside = (self.q >= low - margin) & (self.q <= (low if high is None else high) + margin)
         return np.asarray(~inside & ~self.task.instance.world.mdp.terminal[:, None])
 

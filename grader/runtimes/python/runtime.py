@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from grader.intake.submission import Submission
 from grader.runtimes.base import Call, EntryError, Language, Target
 from grader.runtimes.entry import choose_entry
+from grader.runtimes.mat_files import mat_file
 from grader.runtimes.python.sources import MOST_CHARACTERS, SUFFIXES, is_notebook, searched_cells, source_paths
 from grader.sandbox.program import Program, PythonCall
 
@@ -78,8 +79,9 @@ class PythonRuntime:
         preload = {*_ALWAYS_PRELOADED, *_heavy_libraries(submission)}
         if ".torch_support" not in preload:  # which has all of these, so that one such interpreter is enough
             preload |= {f".drivers.{call.driver}", *[".environment"] * bool(call.spaces)}
+        files = {**submission.files, **_data_left_out(submission, entry, call)}
         start = PythonCall("main", request, tuple(preload))
-        return Program(start, str(GUEST), submission.files, submission.empty_folders)
+        return Program(start, str(GUEST), files, submission.empty_folders)
 
     def baseline(self) -> Program:
         return Program(PythonCall("baseline", {}, _ALWAYS_PRELOADED), str(GUEST))
@@ -116,6 +118,18 @@ def _code(submission: Submission) -> dict[str, str]:
     return {path: "\n".join(cells) + "\n" for path, cells in searched_cells(submission).items()}
 
 
+def _data_left_out(submission: Submission, entry: str, call: Call) -> dict[str, bytes]:
+    """Students do not hand the course's own files back, though their code may load one to learn its shape."""
+    script, texts = call.target.script, _code(submission).values()
+    if script is None:
+        return {}
+    present = {part for path in (*submission.files, *submission.empty_folders) for part in PurePosixPath(path).parts}
+    missing = [name for name in script.data_files if name not in present and any(name in text for text in texts)]
+    ((argument, matrix),) = call.arguments.items()
+    variables = dict.fromkeys((argument, *script.aliases), matrix)
+    return {str(PurePosixPath(entry).parent / PurePosixPath(name).name): mat_file(**variables) for name in missing}
+
+
 def _heavy_libraries(submission: Submission) -> list[str]:
     """Worth a preloaded interpreter of their own. Plots at the top level are never run, so need none."""
     texts = _code(submission).values()
@@ -132,7 +146,9 @@ def _is_usual(path: str) -> bool:
 
 
 def _defines(text: str, name: str) -> bool:
-    return bool(re.search(rf"^[ \t]*def[ \t]+{name}[ \t]*\((?!\s{{0,40}}self\b)", text, re.MULTILINE))
+    return bool(
+        re.search(rf"^[ \t]*def[ \t]+{name}(?:\[.{{1,200}}?\])?[ \t]*\((?!\s{{0,40}}self\b)", text, re.MULTILINE)
+    )
 
 
 def _assigns(text: str, name: str) -> bool:

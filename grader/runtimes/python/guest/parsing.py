@@ -13,6 +13,8 @@ _PYLAB = re.compile(r"(\s*)%pylab\b")
 _F_STRING = re.compile(
     r"""(?<![\w'"])(r?fr?)(['"])(?!\2)((?:\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]*\})*+\}|(?!\2)[^{\\\n])*+)\2""", re.IGNORECASE
 )
+_TYPE_ALIAS = re.compile(r"(\s*)type\s+(\w+)\s*(?:\[[^=]*\])?\s*=")
+_TYPE_PARAMETERS = re.compile(r"(\s*(?:def|class)\s+\w+)\[.*?\](?=\s*[(:])")
 _FIELD = re.compile(r"\{[^{}]*\}")
 _NOT_PYTHON = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?+\s*$|(?:pip3?|conda|cd|ls|mkdir|cat)\s)")
 
@@ -76,6 +78,13 @@ def _make_python(lines: list[str], index: int) -> bool:
         return True
     if pylab := _PYLAB.match(lines[index]):
         lines[index] = f"{pylab[1]}from pylab import *; import numpy, numpy as np, matplotlib.pyplot as plt"
+        return True
+    # These two came with Python 3.12. They serve only annotations, which are never evaluated.
+    if alias := _TYPE_ALIAS.match(lines[index]):
+        lines[index] = f"{alias[1]}{alias[2]} = lambda:{lines[index][alias.end() :]}"
+        return True
+    if generic := _TYPE_PARAMETERS.match(lines[index]):
+        lines[index] = generic[1] + lines[index][generic.end() :]
         return True
     magic = _NOT_PYTHON.match(lines[index])
     if magic is None:

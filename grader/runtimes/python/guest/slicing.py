@@ -17,6 +17,7 @@ _SETTINGS = re.compile(
     r"|warnings\.\w+filter|warnings\.filterwarnings"
 )
 _CHANGE_THEIR_ARGUMENT = {"shuffle", "fill_diagonal", "copyto", "put", "setattr", "heapify", "heappush"}
+_CLEAN_UP = {"close", "shutdown", "terminate", "stop", "finish", "cleanup", "release", "quit"}
 _LOOK_NAMES_UP = {"globals", "eval", "exec", "vars"}
 
 
@@ -48,7 +49,7 @@ def statements_of(nodes: Iterable[ast.stmt], filename: str, in_main_block: bool 
                 single = copy.copy(node)
                 single.names = [alias]
                 yield Statement(single, filename, names_of(single), in_main_block)
-        else:
+        elif not (isinstance(node, ast.Delete) and all(isinstance(target, ast.Name) for target in node.targets)):
             yield Statement(node, filename, names_of(node), in_main_block)
 
 
@@ -97,7 +98,8 @@ def _changed_by(names: Names, definitions: dict[str, list[Names]], imported: set
     """The names whose values a statement may alter, itself or through the student's functions that it calls."""
     through_calls: set[str] = set()
     for call in names.commands:
-        if isinstance(call.func, ast.Attribute):
+        # A script closes its log when it is done with the function, which here has yet to be called.
+        if isinstance(call.func, ast.Attribute) and call.func.attr not in _CLEAN_UP:
             through_calls.add(root_name(call.func))
         called = call.func.attr if isinstance(call.func, ast.Attribute) else root_name(call.func)
         if called in _CHANGE_THEIR_ARGUMENT or called in definitions:

@@ -1,10 +1,11 @@
 """What students have at home: older names, and libraries that only show things, whose calls here do nothing."""
 
+import argparse
 import builtins
 import importlib
 import sys
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from typing import Any, Self
 
@@ -63,7 +64,20 @@ class _Aliases:
         sys.modules[module.__name__] = importlib.import_module(_SERVED_BY[module.__name__])
 
 
+def _with_nothing_required(parse: Callable[..., Any]) -> Callable[..., Any]:
+    """There is no command line, and the function may need only an option's default."""
+
+    def parse_known_args(parser: Any, *arguments: Any, **options: Any) -> Any:
+        for part in (*parser._actions, *parser._mutually_exclusive_groups):
+            part.required = False
+        return parse(parser, *arguments, **options)
+
+    return parse_known_args
+
+
 def install() -> None:
+    parser: Any = argparse.ArgumentParser
+    parser.parse_known_args = _with_nothing_required(parser.parse_known_args)
     vars(builtins)["input"] = lambda prompt="": ""  # nobody is there to press Enter
     vars(np).update(_OF_OLDER_NUMPY)
     sys.meta_path[:] = [_Aliases(), *sys.meta_path, _StandIns()]

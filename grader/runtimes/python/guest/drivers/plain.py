@@ -1,7 +1,7 @@
 """For a function that takes its arguments by name and returns one array."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,10 @@ def call(function: Callable[..., Any], name: str, arguments: dict[str, Any], opt
         elif other in parameters and parameters[other].default is inspect.Parameter.empty:
             arguments = arguments | {other: None}
     value = call_by_name(function, name, arguments)
-    array = as_array(value)
-    if array is None and isinstance(value, tuple | list) and value:
-        array = as_array(value[0])  # the answer, followed by statistics for the student's own plots
+    # The answer may be followed by statistics for the student's own plots.
+    answers = [value, *value[:1]] if isinstance(value, tuple | list) else [value]
+    arrays = (as_array(_filled_in(answer, arguments.get("initial_q"))) for answer in answers)
+    array = next((array for array in arrays if array is not None), None)
     return Result({} if array is None else {"result": array}, describe(value), notes)
 
 
@@ -37,6 +38,24 @@ def call_by_name(function: Callable[..., Any], name: str, arguments: dict[str, A
             f"but takes ({', '.join(signature.parameters)})."
         ) from None
     return function(**arguments)
+
+
+def _filled_in(value: Any, initial_q: Any) -> Any:
+    """A table that was kept as a dict, by state or by state and action. It may lack what was never visited."""
+    if initial_q is None or not isinstance(value, Mapping) or not value:
+        return value
+    table = np.array(initial_q)
+    try:
+        for key, entry in value.items():
+            if isinstance(entry, Mapping):
+                table[key, list(entry)] = list(entry.values())
+            elif np.shape(entry) == table[key].shape:
+                table[key] = entry
+            else:
+                return value  # such as a policy, with one action for each state
+    except (IndexError, TypeError, ValueError):
+        return value
+    return table
 
 
 def describe(value: Any) -> str:
