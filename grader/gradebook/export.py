@@ -134,7 +134,7 @@ def gradescope_results(report: Report, total: float | None = None) -> bytes:
     if report.status not in ("graded", "rejected"):
         raise BellmarkError(f"{quoted(report.submission)} has no score to export: its status is {report.status}.")
     waiting = f"{_number(report.open_points)} more points wait for a TA." if report.open_points else ""
-    results = {
+    results: dict[str, object] = {
         "score": (report.score or 0) if total is None else total,
         "output": "\n".join(filter(None, (report.message, waiting))),
         "output_format": "text",
