@@ -29,6 +29,12 @@ def test_a_bug_is_caught_and_gets_its_own_name_and_no_other(probes, title):
     assert set(found.values()) <= {bug.name, None, "missing-entry"}
 
 
+def test_random_actions_that_look_a_little_greedy_by_luck_keep_their_name(grader_for):
+    code = edited(BUGS["always explores"].edits, ["q_learning"])
+    checks = checks_of(grader_for(spec_from(PROBES_SPEC), 1022), {"solution.py": code})
+    assert checks["q_learning-epsilon"].bug == "always-random"
+
+
 def test_a_wrong_rule_costs_the_other_function_nothing(cliff):
     checks = checks_of(cliff, {"solution.py": edited(BUGS["a' drawn again"].edits)})
     assert failures(checks) == {"sarsa-rule": "redrawn-action", "report": "missing-pdf"}

@@ -12,6 +12,7 @@ from reference.statistics import log_evidence, rejects
 
 # A wrong behaviour is named if the evidence against it is weaker than this. The true one nearly always is.
 _FITS = 1e-3
+_SURELY_NOT = 1e-7
 _LEAST_OWN_RATE = 0.03
 _OWN_TEMPERATURES = np.geomspace(0.05, 50, 61)
 
@@ -65,11 +66,14 @@ def name_bug(frozen: Sequence[Choices]) -> str | None:
         return "never-explores"
     if any(map(decays, frozen)):
         return "exploration-decays"
+    # Choosing at random is also the extreme of an epsilon or a temperature of one's own, so bad luck must not
+    # pass it on to those.
+    if not rejects(evidence_against([partial(epsilon_greedy, epsilon=1, among_all=True)], frozen), _SURELY_NOT):
+        return "always-random"
     fitting = {name for name, wrong in _wrong_behaviours(frozen) if fits([wrong], frozen)}
     if fits(right_behaviours(frozen[0].temperature is not None), [_from_the_state_before(c) for c in frozen]):
         fitting.add("acts-on-previous-state")
-    # Choosing at random is also the extreme of an epsilon or a temperature of one's own.
-    return "always-random" if "always-random" in fitting else fitting.pop() if len(fitting) == 1 else None
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def fits(behaviours: Sequence[Behaviour], samples: Sequence[Choices]) -> bool:
@@ -105,7 +109,6 @@ def _by_episode(among_all: bool, choices: Choices) -> Floats:
 
 
 def _wrong_behaviours(frozen: Sequence[Choices]) -> Iterator[tuple[str, Behaviour]]:
-    yield "always-random", partial(epsilon_greedy, epsilon=1, among_all=True)
     if frozen[0].temperature is not None:
         yield "temperature-multiplied", lambda c: softmax(c, 1 / (c.temperature or 1))
         yield "softmax-sign", lambda c: softmax(c, -(c.temperature or 1))
