@@ -88,6 +88,8 @@ def submit(database: Database, actor: Actor, course: str, name: str, upload: Upl
         else:
             if not actor.is_staff:  # who are bound by no deadline and no limit
                 _require_admissible(session, assignment, team, upload, found)
+            elif len(team) > 1 and not (behalf or upload.practice):
+                raise ConflictError("This would count for the team that you were in as a student. Use --practice.")
             arrived_at, as_of = _timed(assignment, upload)
             submission = Submission(
                 id=secrets.token_hex(8),

@@ -151,6 +151,13 @@ def test_each_change_of_role_is_audited(school):
     ]
 
 
+def test_a_student_who_became_a_ta_cannot_submit_for_their_old_team(school):
+    school.team("001", "002")
+    school.ok("instructor", "POST", "/api/courses/rl/roster", content="id,role\n001,ta\n")
+    assert "the team that you were in" in school.send("001").json()["detail"]
+    assert school.row("002")["attempts"] == 0
+
+
 def test_a_team_needs_everyones_consent(school):
     def join(who, *others, status=200):
         answer = school.ask(who, "POST", "teams/join", json={"people": others})
