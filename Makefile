@@ -32,6 +32,7 @@ test-programs: programs
 	@echo "Installing Bellmark and its Python packages, PyTorch among them, in .venv"
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --editable '.[torch]'
+	$(BIN)/python -m compileall -q grader reference worker
 	@touch $@
 
 .venv/dev: .venv/installed

@@ -17,6 +17,7 @@ import click
 import psutil
 
 from benchmarks.peers import graders
+from benchmarks.service.latency import median_latency
 from grader.report.terminal import print_table
 
 SetUp = Callable[[Path, int, list[str]], graders.Grading]
@@ -26,6 +27,7 @@ GRADERS: dict[str, SetUp] = {
     "nbgrader": graders.nbgrader,
     "Otter": graders.otter,
 }
+_SINGLE_ROUNDS, _SUBMISSIONS = 3, 11
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,16 @@ def main(size: int, rounds: int, otter_rounds: int, only: tuple[str, ...]) -> No
             for name, (wall, cpu) in medians.items()
         ],
     )
+    if "nbgrader" in timings:
+        one_submission()
+
+
+def one_submission() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        tests = graders.write_tests(Path(folder))
+        theirs = median(timed(graders.nbgrader, 1, tests).wall for _ in range(_SINGLE_ROUNDS))
+    ours = median_latency(_SUBMISSIONS)
+    click.echo(f"nbgrader takes {theirs:.2f} s for one submission, which is {theirs / ours:.1f} times as long.")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,11 @@ REST_SECONDS = 0.3
 @click.option("--repeats", default=21, show_default=True)
 def latency(repeats: int) -> None:
     """`bellmark submit` to the printed report on an idle service, whole process."""
+    median_latency(repeats)
+
+
+def median_latency(repeats: int) -> float:
+    """It also prints where that time goes."""
     runs, waits = [], []
     with course([SPEC], 1, slots=2) as (service, (token,)), closing(service.client(token)) as client:
         for number, path in enumerate(write_class(service.data.with_name("class"), repeats), start=repeats):
@@ -32,3 +37,4 @@ def latency(repeats: int) -> None:
     print(f"submit to report: median {median(walls):.3f} s, worst {max(walls):.3f} s, of {repeats}")
     print(f"the client's own CPU time: median {median(cpus):.3f} s")
     print(f"the server's share, from the upload to the report: median {median(waits):.3f} s")
+    return median(walls)

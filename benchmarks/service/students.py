@@ -1,5 +1,7 @@
 """A class, its work, and all of it handed in at once."""
 
+import csv
+import io
 import threading
 import time
 from collections.abc import Sequence
@@ -15,6 +17,7 @@ from grader.report.model import Report
 from tests.service.support import Served
 
 COURSE = "rl"
+_TUNED = "hyperparameters.csv"
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,24 @@ def value_iteration(tokens: Sequence[str], numbers: range) -> list[Entry]:
 
 
 def distinct(archive: bytes, number: int) -> bytes:
-    """A copy that shares no stored evidence with any other, neither of its code nor of its PDF."""
+    """A copy that shares no stored evidence with any other, of its code, its PDF or its tuned settings."""
     mark = b"\n% Student " + b"%04d\n" % number
     sample = read_archive("sample", archive)
     files = {path: content + mark * path.endswith(".pdf") for path, content in sample.files.items()}
+    if _TUNED in files:
+        files[_TUNED] = _own_settings(sample.text(_TUNED), number)
     return write_zip(
         ("/".join((*sample.enclosing_folders, path)), content) for path, content in (files | {"id.txt": mark}).items()
     )
+
+
+def _own_settings(table: str, number: int) -> bytes:
+    """The reference learner scores each distinct row once, and no two real students tune alike."""
+    rows, text = list(csv.DictReader(table.splitlines())), io.StringIO()
+    writer = csv.DictWriter(text, rows[0].keys())
+    writer.writeheader()
+    writer.writerows(row | {"alpha": float(row["alpha"]) * (1 - (number + 1) / 10**5)} for row in rows)
+    return text.getvalue().encode()
 
 
 def start_burst(service: Served, entries: Sequence[Entry]) -> SimpleQueue[Result]:
