@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -26,6 +27,8 @@ from grader.errors import BellmarkError
 
 Answer = TypeVar("Answer")
 State = TypeVar("State", SubmissionState, VersionState)
+
+_LONGEST_WAIT = 50  # seconds; a proxy commonly gives up after 60
 
 
 def route(*segments: str | int) -> str:
@@ -165,6 +168,22 @@ class Client:
         while state.progress is not None:
             on_progress(state.progress)
             # The server answers the moment that the job ends. This only paces the news until then.
-            wait = min(1 + (state.progress.position or 0) // 3, 30)
+            position = state.progress.position or 0
+            wait = min(1 + position // 3, _LONGEST_WAIT)
             state = self.call(type(state), "GET", path, course=course, query={"wait": wait})
+            if state.progress and wait == _LONGEST_WAIT and (rest := rest_in_queue(position, state.progress.position)):
+                on_progress(state.progress)
+                self._connection.close()
+                time.sleep(rest)
         return state
+
+
+def rest_in_queue(before: int, after: int | None) -> float:
+    """Seconds for which not to ask again. A class far back in the queue must not take the processor from the slots.
+
+    It is a third of the time that is left, at the pace of the last wait. That may have been slow by chance, so
+    it is also no more than a quarter of a second for each place.
+    """
+    if not after or after >= before:
+        return 0
+    return min(_LONGEST_WAIT * after / (before - after) / 3, after / 4)

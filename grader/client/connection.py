@@ -135,6 +135,8 @@ class Connection:
             response = self._http.getresponse()
             return response, response.read()
         except (OSError, http.client.HTTPException) as error:
+            if isinstance(error, TimeoutError) and "Idempotency-Key" in headers:
+                self._patience = PATIENCE_SECONDS  # it took the connection, so it is there, and busy
             if repeatable:
                 raise
             raise BellmarkError(

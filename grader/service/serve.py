@@ -68,6 +68,7 @@ def serve(settings: Settings, host: str, port: int, slots: int | None, say: Call
                 backlog=BACKLOG,
             )
             gc.freeze()  # or each full collection would walk every imported module
+            gc.set_threshold(50_000)  # with a class waiting, a full one still takes most of a second
             _Server(config, service.endings).run([listener])
 
 

@@ -16,14 +16,14 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.client import connection
-from grader.client.api import Client
+from grader.client.api import Client, rest_in_queue
 from grader.client.connection import checked_url
 from grader.client.logins import Login, current_logins, save_login
 from grader.client.messages import CourseInfo
 from grader.errors import BellmarkError
 from tests.service.support import bellmark
 
-DROP = None
+DROP, STALL = None, "until the client hangs up"
 ME = (200, {}, {"role": "admin"})
 
 
@@ -31,7 +31,9 @@ class Scripted(BaseHTTPRequestHandler):
     def answer(self):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.seen.append(self.headers)
-        if (step := self.server.script.pop(0)) is not DROP:
+        if (step := self.server.script.pop(0)) is STALL:
+            self.rfile.read(1)
+        elif step is not DROP:
             status, headers, body = step
             self.send_response(status)
             for name, value in headers.items():
@@ -124,6 +126,22 @@ def test_a_submission_waits_longer_than_other_requests_for_a_server_that_has_nev
     with pytest.raises(BellmarkError, match="Cannot reach"):
         server(*[DROP] * 100).client().submit("c", "a", "a.zip", b"zip")
     assert 42 <= sum(pauses) <= 45
+
+
+def test_an_upload_that_a_busy_server_is_slow_to_answer_is_sent_again(server, monkeypatch):
+    monkeypatch.setattr(connection, "TIMEOUT_SECONDS", 1)
+    for name in ("FIRST_CONTACT_SECONDS", "FIRST_UPLOAD_SECONDS"):
+        monkeypatch.setattr(connection, name, 0.5)
+    with pytest.raises(BellmarkError, match="It is closed"):
+        server(STALL, *[(409, {}, {"detail": "It is closed."})] * 9).client().submit("c", "a", "a.zip", b"zip")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "seconds"),
+    [(1000, 950, 237.5), (1000, 500, 50 / 3), (201, 200, 50), (200, 200, 0), (200, None, 0)],
+)
+def test_a_client_far_back_in_the_queue_rests_for_part_of_its_wait(before, after, seconds):
+    assert rest_in_queue(before, after) == pytest.approx(seconds)
 
 
 def test_what_cannot_be_repeated_is_not(server):
